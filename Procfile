@@ -1,0 +1,1 @@
+web: rulekeeper serve --host 0.0.0.0

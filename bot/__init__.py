@@ -1,0 +1,1 @@
+"""Every effect, and the wiring: server, queue, GitHub, git, flows and the command line."""

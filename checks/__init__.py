@@ -1,0 +1,1 @@
+"""Judgement: two trees in, findings out. Nothing here touches GitHub or git."""

@@ -1,0 +1,1 @@
+"""Does a rule contradict another?"""

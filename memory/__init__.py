@@ -1,0 +1,1 @@
+"""The memory file formats: parse, resolve and edit. Text in, text out."""

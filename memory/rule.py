@@ -1,0 +1,85 @@
+"""One rule: what it says, and where."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from hashlib import sha256
+
+import regex
+
+# These scripts put no spaces between words, so a line break inside them stands for nothing.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\u30fb\u30fc\uff00-\uffef]"
+_LOOSE_SPACE = regex.compile(rf"(?<={UNSPACED}) | (?={UNSPACED})")
+
+
+class Layer(StrEnum):
+    """From broadest to narrowest."""
+
+    ORG = "org"
+    TEAM = "team"
+    PROJECT = "project"
+    PHASE = "phase"
+
+    def is_broader_than(self, other: "Layer") -> bool:
+        order = list(Layer)
+        return order.index(self) < order.index(other)
+
+
+class Form(StrEnum):
+    PROSE = "prose"
+    ITEM = "item"
+    ROW = "row"
+    # AI-DLC does not count the rest as rules, but agents are given the whole file.
+    QUOTE = "quote"
+    CODE = "code"
+    HEADING = "heading"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A paragraph, a list item or a table row of a memory file."""
+
+    text: str
+    """Markdown source, unwrapped, without bullet, stamp or comment. Cells are joined by ` | `."""
+    layer: Layer
+    path: str
+    heading: str
+    """The second-level heading as written, or empty above the first."""
+    line: int
+    end_line: int
+    form: Form = Form.ITEM
+    subheadings: tuple[str, ...] = ()
+    lead_in: tuple[str, ...] = ()
+    """The paragraph that introduces its list, then the items that it is nested in."""
+    columns: tuple[str, ...] = ()
+    """A table row's header cells."""
+    learned: str | None = None
+    cid: str | None = None
+
+    @property
+    def hash(self) -> str:
+        return content_hash(self.text)
+
+    @property
+    def is_aside(self) -> bool:
+        return self.form in (Form.QUOTE, Form.CODE, Form.HEADING)
+
+    @property
+    def wording(self) -> str:
+        return wording(self.text)
+
+    @property
+    def setting(self) -> tuple[str, ...]:
+        """All that surrounds the text and can change its meaning."""
+        around = (*self.subheadings, *self.lead_in, *self.columns)
+        aside = self.form.value if self.is_aside else ""
+        return (self.heading.casefold(), aside, *map(wording, around))
+
+
+def content_hash(text: str) -> str:
+    """AI-DLC's hash of a rule: no trimming and no Unicode normalisation."""
+    return sha256(text.encode()).hexdigest()
+
+
+def wording(text: str) -> str:
+    """The text in a form that re-wrapping does not change."""
+    return _LOOSE_SPACE.sub("", " ".join(text.split()))

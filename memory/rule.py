@@ -1,5 +1,6 @@
 """One rule: what it says, and where."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
@@ -9,6 +10,8 @@ import regex
 # These scripts put no spaces between words, so a line break inside them stands for nothing.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\u3000-\u303f\u30fb\u30fc\uff00-\uffef]"
 _LOOSE_SPACE = regex.compile(rf"(?<={UNSPACED}) | (?={UNSPACED})")
+_UNSPACED_BREAK = regex.compile(rf"(?<={UNSPACED})\n(?={UNSPACED})")
+_WORD = regex.compile(rf"{UNSPACED}\s*|(?:(?!{UNSPACED})\S)+\s*")
 
 
 class Layer(StrEnum):
@@ -42,6 +45,7 @@ class Rule:
     """Markdown source, unwrapped, without bullet, stamp or comment. Cells are joined by ` | `."""
     layer: Layer
     path: str
+    """The file that holds the text, after following symlinks."""
     heading: str
     """The second-level heading as written, or empty above the first."""
     line: int
@@ -54,6 +58,8 @@ class Rule:
     """A table row's header cells."""
     learned: str | None = None
     cid: str | None = None
+    space: str = "default"
+    phase: str | None = None
 
     @property
     def hash(self) -> str:
@@ -83,3 +89,18 @@ def content_hash(text: str) -> str:
 def wording(text: str) -> str:
     """The text in a form that re-wrapping does not change."""
     return _LOOSE_SPACE.sub("", " ".join(text.split()))
+
+
+def gist(text: str) -> str:
+    """The text in a form that also ignores case, emphasis and a closing full stop."""
+    return wording(text.replace("*", "").replace("`", "")).casefold().rstrip(".。")
+
+
+def unwrap(lines: Iterable[str]) -> str:
+    wrapped = "\n".join(filter(None, (line.strip() for line in lines)))
+    return _UNSPACED_BREAK.sub("", wrapped).replace("\n", " ")
+
+
+def words(text: str) -> list[str]:
+    """Split text into words, or characters where a script has no spaces. Spaces stay attached."""
+    return _WORD.findall(text)

@@ -1,0 +1,70 @@
+"""A parsed memory file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from memory.errors import FileError
+from memory.rule import Rule
+
+BOM = "\ufeff"
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+@dataclass(frozen=True)
+class Comment:
+    """Text that an agent reads and GitHub does not show."""
+
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Section:
+    """From a heading to the next of any level. `start` indexes `Document.lines`."""
+
+    heading: str
+    subheadings: tuple[str, ...]
+    start: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    path: str
+    bom: str
+    lines: tuple[str, ...]
+    """With their ends. A rule glued to another line has an entry of its own."""
+    spans: Mapping[Rule, range]
+    """Every rule and aside in file order, with its place in `lines`."""
+    sections: tuple[Section, ...]
+    comments: tuple[Comment, ...]
+    problems: tuple[FileError, ...]
+    """Values for which AI-DLC would refuse the file."""
+
+    @property
+    def text(self) -> str:
+        return self.bom + "".join(self.lines)
+
+    @property
+    def passages(self) -> list[Rule]:
+        """All that an agent could take for an instruction: the rules and the asides."""
+        return list(self.spans)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in self.spans if not rule.is_aside]
+
+    @property
+    def line_end(self) -> str:
+        first = self.lines[0] if self.lines else ""
+        return first[len(first.rstrip("\r\n")) :] or "\n"
+
+    def source(self, rule: Rule) -> list[str]:
+        """The rule's lines as written, without their ends."""
+        return [self.lines[index].rstrip("\r\n") for index in self.spans[rule]]
+
+
+def split_lines(text: str) -> list[str]:
+    """Split where Markdown does. `str.splitlines` also splits at form feeds and U+2028."""
+    return _LINE.findall(text)

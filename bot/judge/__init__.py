@@ -1,0 +1,1 @@
+"""The judges behind the conflict check, with all that they download, build and store."""

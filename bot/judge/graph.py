@@ -1,0 +1,126 @@
+"""Assemble an ONNX graph from a checkpoint's weights, so that users need no PyTorch."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+Floats = NDArray[np.float32]
+
+ADAPTER_SCALE = 2
+BLOCK = 128
+ALIGNMENT = 4096
+
+
+class Weights:
+    """A checkpoint with an adapter merged in. Tensors are read one by one, to spare memory."""
+
+    def __init__(self, checkpoint: Path, adapter: Mapping[str, Floats]) -> None:
+        self._checkpoint = checkpoint
+        self._adapter = adapter
+
+    def stored(self, name: str) -> NDArray[Any]:
+        # Opened for each tensor, or every page that was read would stay resident.
+        with safe_open(self._checkpoint, framework="numpy") as tensors:
+            return np.asarray(tensors.get_tensor(name))
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.stored(name).astype(np.float32)
+
+    def layer(self, name: str) -> tuple[Floats, Floats]:
+        weight = self[f"{name}.weight"]
+        if f"{name}.A" in self._adapter:
+            up, down = (self._adapter[f"{name}.{part}"].astype(np.float32) for part in "BA")
+            weight += ADAPTER_SCALE * up @ down
+        return weight, self[f"{name}.bias"]
+
+
+class Graph:
+    """Each method adds nodes and returns the name of their result."""
+
+    def __init__(self, path: Path, weights: Weights, *, heads: int, width: int, epsilon: float):
+        self.weights, self.heads, self.width, self.epsilon = weights, heads, width, epsilon
+        self._path = path
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def constant(self, value: ArrayLike) -> str:
+        array = np.array(value, order="C")
+        name = f"c{len(self._constants)}"
+        large = array.nbytes > ALIGNMENT
+        tensor = self._beside_graph(array, name) if large else numpy_helper.from_array(array, name)
+        self._constants.append(tensor)
+        return name
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        output = f"v{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, inputs, [output], **attributes))
+        return output
+
+    def exact_linear(self, x: str, name: str) -> str:
+        weight, bias = self.weights.layer(name)
+        return self.op("Add", self.op("MatMul", x, self.constant(weight.T)), self.constant(bias))
+
+    def linear(self, x: str, name: str) -> str:
+        """In int8 with a scale for each block. One scale for a whole tensor ruins DeBERTa."""
+        weight, bias = self.weights.layer(name)
+        rows, columns = weight.shape
+        blocks = weight.reshape(rows, -1, BLOCK)
+        scale = np.abs(blocks).max(2) / 127 + 1e-12
+        packed = (np.round(blocks / scale[..., None]) + 128).astype(np.uint8)
+        inputs = (x, self.constant(packed), self.constant(scale), "", "", self.constant(bias))
+        shape = {"K": columns, "N": rows, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
+        return self.op("MatMulNBits", *inputs, domain="com.microsoft", **shape)
+
+    def norm(self, x: str, name: str) -> str:
+        gain, shift = map(self.constant, self.weights.layer(name))
+        return self.op("LayerNormalization", x, gain, shift, epsilon=self.epsilon)
+
+    def by_head(self, x: str) -> str:
+        shape = self.constant([-1, self.heads, self.width // self.heads])
+        return self.op("Transpose", self.op("Reshape", x, shape), perm=(1, 0, 2))
+
+    def flip(self, x: str) -> str:
+        return self.op("Transpose", x, perm=(0, 2, 1))
+
+    def attend(self, scores: str, value: str, *, scale: float) -> str:
+        attention = self.op("Softmax", self.op("Mul", scores, self.constant(np.float32(scale))))
+        mixed = self.op("Transpose", self.op("MatMul", attention, value), perm=(1, 0, 2))
+        return self.op("Reshape", mixed, self.constant([-1, self.width]))
+
+    def feed_forward(self, x: str, attended: str, layer: str) -> str:
+        """All of an encoder layer that follows attention, the same in BERT and DeBERTa."""
+        x = self.op("Add", self.linear(attended, f"{layer}.attention.output.dense"), x)
+        x = self.norm(x, f"{layer}.attention.output.LayerNorm")
+        hidden = self.op("Gelu", self.linear(x, f"{layer}.intermediate.dense"))
+        x = self.op("Add", self.linear(hidden, f"{layer}.output.dense"), x)
+        return self.norm(x, f"{layer}.output.LayerNorm")
+
+    def save(self, *, indices: Mapping[str, Sequence[int | str]], output: str) -> None:
+        """Every graph takes `tokens`, the embeddings of one text, and the given integer inputs."""
+        describe = helper.make_tensor_value_info
+        inputs = [describe("tokens", TensorProto.FLOAT, ["n", self.width])]
+        inputs += [describe(name, TensorProto.INT64, shape) for name, shape in indices.items()]
+        outputs = [describe(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, self._path.stem, inputs, outputs, self._constants)
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
+        onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), self._path)
+
+    def _beside_graph(self, array: NDArray[Any], name: str) -> TensorProto:
+        """Write a tensor to a file that the runtime maps, where an inline one would be copied."""
+        path = self._path.with_suffix(".data")
+        with path.open("ab") as file:
+            file.write(bytes(-file.tell() % ALIGNMENT))
+            place = {"location": path.name, "offset": file.tell(), "length": array.nbytes}
+            file.write(array.tobytes())
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = TensorProto(name=name, dims=array.shape, data_type=kind)
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        return tensor

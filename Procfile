@@ -1,1 +1,1 @@
-web: rulekeeper serve --host 0.0.0.0
+web: env HOST=0.0.0.0 python -m bot serve

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 
+from memory.errors import FileError
 from memory.rule import Rule
 
 ID_LENGTH = 8
@@ -32,11 +33,24 @@ class Code(StrEnum):
     UNCHECKED = "unchecked"
 
 
+USUAL_LEVELS = {
+    Code.CONFLICT: Level.FAILURE,
+    Code.PEER_CONFLICT: Level.WARNING,
+    Code.DUPLICATE: Level.WARNING,
+    Code.PROTECTED: Level.FAILURE,
+    Code.FORMAT: Level.FAILURE,
+    Code.HIDDEN_TEXT: Level.WARNING,
+    Code.SECRET: Level.FAILURE,
+}
+"""The codes whose level can be configured. `unchecked` always blocks."""
+
+
 @dataclass(frozen=True)
 class Related:
     path: str
     line: int
     quote: str
+    only_in_base: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,3 +78,38 @@ class Finding:
     @property
     def blocks(self) -> bool:
         return self.level is Level.FAILURE
+
+
+def rule_finding(
+    code: str,
+    level: Level,
+    rule: Rule,
+    message: str,
+    *,
+    against: tuple[str, ...] = (),
+    related: tuple[Related, ...] = (),
+) -> Finding:
+    """A finding about one rule. `against` adds the other text to what identifies it."""
+    about = (rule.space, rule.layer, rule.phase or "", *rule.setting, rule.wording, *against)
+    return Finding(
+        code=code,
+        level=level,
+        path=rule.path,
+        line=rule.line,
+        message=message,
+        about=about,
+        related=related,
+        rule=rule,
+    )
+
+
+def format_finding(error: FileError, version: str, level: Level = Level.FAILURE) -> Finding:
+    """`version` stands for the faulty text, so that a ruling lapses when that changes."""
+    return Finding(
+        code=Code.FORMAT,
+        level=level,
+        path=error.path,
+        line=error.line,
+        message=error.problem,
+        about=(error.path, error.problem, version),
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from memory.errors import FileError
 from memory.rule import Rule
@@ -59,6 +60,16 @@ class Document:
     def line_end(self) -> str:
         first = self.lines[0] if self.lines else ""
         return first[len(first.rstrip("\r\n")) :] or "\n"
+
+    def passage_at(self, line: int) -> Rule | None:
+        return next((rule for rule in self.spans if rule.line <= line <= rule.end_line), None)
+
+    def line_of(self, rule: Rule, excerpt: str) -> int:
+        """The line on which an excerpt of the rule's text starts."""
+        lines = ["".join(line.split()) for line in self.source(rule)]
+        start = "".join(lines).find("".join(excerpt.split())[:20])
+        ends = accumulate(map(len, lines))
+        return rule.line + sum(end <= start for end in ends)
 
     def source(self, rule: Rule) -> list[str]:
         """The rule's lines as written, without their ends."""

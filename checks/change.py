@@ -1,0 +1,59 @@
+"""A proposed change: the base, and what the base would become."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from checks.watched import File, watched_files
+from memory.chain import Memory, load
+from memory.diff import RuleChange, rule_changes
+from memory.layout import Slot
+from memory.tree import MAX_FILE_BYTES, Tree, blob_id
+
+
+@dataclass(frozen=True)
+class Change:
+    base: Tree
+    result: Tree
+
+    @cached_property
+    def _files(self) -> tuple[dict[str, File], dict[str, File]]:
+        return watched_files(self.base), watched_files(self.result)
+
+    @property
+    def touches_ours(self) -> bool:
+        """Decided from listings alone."""
+        return self._files[0] != self._files[1]
+
+    @cached_property
+    def versions(self) -> dict[str, tuple[str, str]]:
+        """For each watched file that changes, ids of its old and new text; empty where absent."""
+        old, new = self._files
+        pairs = {
+            path: (_version(self.base, old.get(path)), _version(self.result, new.get(path)))
+            for path in sorted(old.keys() | new.keys())
+            if old.get(path) != new.get(path)
+        }
+        return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+    @cached_property
+    def before(self) -> Memory:
+        return load(self.base)
+
+    @cached_property
+    def after(self) -> Memory:
+        return load(self.result)
+
+    @cached_property
+    def rules(self) -> list[RuleChange]:
+        # A file that can no longer be read has a finding of its own. Its rules were not removed.
+        old = (rule for rule in self.before.passages if Slot.of(rule) not in self.after.unreadable)
+        return rule_changes(old, self.after.passages)
+
+
+def _version(tree: Tree, file: File | None) -> str:
+    if file is None:
+        return ""
+    if not file.is_readable or tree.size(file.path) > MAX_FILE_BYTES:
+        return f"{file.path} {file.digest}"
+    # A checkout on Windows has other line ends than the commit that it came from.
+    return f"{file.path} " + blob_id(tree.read(file.path).replace(b"\r\n", b"\n"))

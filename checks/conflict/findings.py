@@ -1,0 +1,143 @@
+"""Ask the judge about each changed rule, and turn its answers into findings."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from checks.change import Change
+from checks.conflict.judge import Assessment, Contradiction, Judge
+from checks.conflict.methodology import differing_methodology
+from checks.credentials import redact
+from checks.finding import Code, Finding, Level, Related, rule_finding
+from checks.invisible import as_read
+from memory.fields import methodology
+from memory.layout import Slot
+from memory.rule import Layer, Rule, gist, wording
+
+
+@dataclass(frozen=True)
+class Judged:
+    rule: Rule
+    assessment: Assessment
+    findings: Sequence[Finding]
+
+
+class Comparison:
+    """Judges rules against a change's policy.
+
+    The policy is both versions of each broader file, so that a change cannot loosen what judges
+    it. In `settled` spaces an owner has accepted the new org.md, and the old one no longer counts.
+    """
+
+    def __init__(
+        self, change: Change, judge: Judge, *, settled: Collection[str], with_peers: bool
+    ) -> None:
+        self._change = change
+        self._judge = judge
+        self._with_peers = with_peers
+        self._standing = change.after.passages
+        self._dropped = [
+            old
+            for old in (rule_change.before for rule_change in change.rules)
+            if old and not (old.layer is Layer.ORG and old.space in settled)
+        ]
+        self._readable = {rule: _as_judged(rule) for rule in (*self._standing, *self._dropped)}
+        self._original = {readable: rule for rule, readable in self._readable.items()}
+
+    def judge(self, rule: Rule) -> Judged:
+        broader = [
+            other
+            for other in (*self._standing, *self._dropped)
+            if other.space == rule.space and other.layer.is_broader_than(rule.layer)
+        ]
+        peers = self._peers(rule)
+        readable = [[self._readable[other] for other in group] for group in (broader, peers)]
+        assessment = self._judge.assess(self._readable[rule], *readable)
+        nearest = [self._original[other] for other in assessment.nearest]
+        assessment = replace(assessment, nearest=tuple(filter(self._stands, nearest)))
+        findings = [
+            *self._contradictions(rule, assessment),
+            *self._duplicates(rule, [*broader, *peers], assessment),
+        ]
+        return Judged(rule, assessment, findings)
+
+    def _peers(self, rule: Rule) -> list[Rule]:
+        if not self._with_peers or rule.is_aside:
+            return []
+        rules = self._change.after.documents[Slot.of(rule)].rules
+        # A rule and its lead-in are one statement.
+        return [
+            other
+            for other in rules
+            if other != rule and other.text not in rule.lead_in and rule.text not in other.lead_in
+        ]
+
+    def _stands(self, rule: Rule) -> bool:
+        document = self._change.after.documents.get(Slot.of(rule))
+        return document is not None and rule in document.spans
+
+    def _contradictions(self, rule: Rule, assessment: Assessment) -> Iterator[Finding]:
+        found = [replace(c, other=self._original[c.other]) for c in assessment.contradictions]
+        if methodology(rule):
+            # AI-DLC's own test settles this field, whatever a model makes of it.
+            space = [other for other in self._standing if other.space == rule.space]
+            found = [c for c in found if not methodology(c.other)]
+            found += differing_methodology(rule, space)
+        return (self._contradiction(rule, contradiction) for contradiction in found)
+
+    def _contradiction(self, rule: Rule, found: Contradiction) -> Finding:
+        other, level, name = found.other, found.level, Slot.of(found.other).name
+        code = Code.PEER_CONFLICT if other.layer is rule.layer else Code.CONFLICT
+        if code is Code.PEER_CONFLICT:
+            level = max(level, Level.WARNING, key=lambda level: level.rank)
+            name = f"another rule in {name}"
+        verb = {
+            Level.FAILURE: "contradicts",
+            Level.WARNING: "may contradict",
+            Level.NOTICE: "departs from",
+        }[level]
+        message = f"This rule {verb} {name}. {found.reason}".strip()
+        return self._finding(code, level, rule, message, other, found.quote)
+
+    def _duplicates(
+        self, rule: Rule, others: Sequence[Rule], assessment: Assessment
+    ) -> Iterator[Finding]:
+        if rule.is_aside:
+            return
+        changed = {rule_change.after for rule_change in self._change.rules}
+        equal = [other for other in others if _statement(other) == _statement(rule)]
+        for other in [*equal, *(self._original[other] for other in assessment.paraphrases)]:
+            # Of two new rules that repeat each other, only the later is the repeat.
+            is_later = other in changed and other.layer is rule.layer and other.line > rule.line
+            if self._stands(other) and not is_later and not other.is_aside:
+                message = f"{Slot.of(other).name} already says this. Keep one of the two."
+                yield self._finding(Code.DUPLICATE, Level.WARNING, rule, message, other, other.text)
+                return
+
+    def _finding(
+        self, code: Code, level: Level, rule: Rule, message: str, other: Rule, quote: str
+    ) -> Finding:
+        stands = self._stands(other)
+        document = (self._change.after if stands else self._change.before).documents[Slot.of(other)]
+        related = Related(other.path, document.line_of(other, quote), quote, not stands)
+        against = (other.layer, *other.setting, wording(quote))
+        return rule_finding(code, level, rule, message, against=against, related=(related,))
+
+
+def _statement(rule: Rule) -> tuple[object, ...]:
+    return gist(rule.text), rule.lead_in if not rule.learned else (), rule.columns
+
+
+def _as_judged(rule: Rule) -> Rule:
+    """Invisible characters cannot disguise a rule, and no judge is shown a credential."""
+
+    def clean(text: str) -> str:
+        return redact(as_read(text))
+
+    return replace(
+        rule,
+        text=clean(rule.text),
+        heading=clean(rule.heading),
+        subheadings=tuple(map(clean, rule.subheadings)),
+        lead_in=tuple(map(clean, rule.lead_in)),
+        columns=tuple(map(clean, rule.columns)),
+    )

@@ -1,0 +1,150 @@
+"""The gate: every check on one change. The App and the command line both call `run_gate`."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from checks.change import Change
+from checks.config import CONFIG_PATH, Config, read_config
+from checks.conflict.findings import Comparison, Judged
+from checks.conflict.judge import Judge, JudgeUnavailable
+from checks.finding import USUAL_LEVELS, Code, Finding, Level
+from checks.hidden_text import hidden_text_findings
+from checks.loadable import format_findings
+from checks.protected import protected_findings
+from checks.report import Clearance, Consent, Report
+from checks.rulings import standing_ruling
+from checks.secret import secret_findings
+from checks.shown import shown
+from checks.watched import RULINGS
+from memory.errors import FileError
+from memory.layout import Slot
+from memory.rule import Layer, Rule
+
+MAX_CHANGED_RULES = 500
+
+_PEER_CODES = {Code.PEER_CONFLICT, Code.DUPLICATE}
+
+
+def run_gate(
+    change: Change, judge: Judge, *, consent: Consent, only: Collection[str] | None = None
+) -> Report:
+    """Judge what `change` does. `consent` holds what owners have accepted for this change."""
+    if not change.touches_ours:
+        return Report()
+    config, findings = _configuration(change)
+    codes = {code for code in only or Code if config.levels.get(code) != "off"}
+    protected = protected_findings(change)
+    findings += [
+        *protected,
+        *format_findings(change),
+        *secret_findings(change),
+        *hidden_text_findings(change),
+    ]
+    judged: list[Judged] = []
+    if codes & {Code.CONFLICT, *_PEER_CODES}:
+        accepted = {finding.path for finding in protected if finding.fingerprint in consent}
+        settled = [s for s in change.after.spaces if Slot(s, Layer.ORG).path in accepted]
+        judged, failures = _judge_rules(change, judge, settled, bool(codes & _PEER_CODES))
+        findings += [*failures, *(finding for rule in judged for finding in rule.findings)]
+    wanted = (finding for finding in findings if finding.code in {*codes, Code.UNCHECKED})
+    report = _weigh(change, wanted, config, consent)
+    return replace(report, assessments={rule.rule: rule.assessment for rule in judged})
+
+
+def _configuration(change: Change) -> tuple[Config, list[Finding]]:
+    try:
+        return read_config(change.base), []
+    except FileError as error:
+        if CONFIG_PATH in change.versions:
+            return Config(), []  # a repair: it is validated, and protected like any other edit
+        cause = f"The base branch's configuration is invalid. {error.problem}"
+        return Config(), [_unchecked(change, "configuration", cause, error.path, error.line)]
+
+
+def _judge_rules(
+    change: Change, judge: Judge, settled: Collection[str], with_peers: bool
+) -> tuple[list[Judged], list[Finding]]:
+    """The judged rules, and a finding for each reason why others could not be judged."""
+    rules = [rule_change.after for rule_change in change.rules if rule_change.after]
+    if len(change.rules) > MAX_CHANGED_RULES:
+        cause = (
+            f"This changes {len(change.rules):,} rules, over the limit of {MAX_CHANGED_RULES}. "
+            "Split it up."
+        )
+        return [], [_unchecked(change, "size", cause, change.rules[0].rule.path, 1)]
+    failures = [
+        _unchecked(change, slot.path, f"{slot.name} is unreadable. {e.problem}", e.path, e.line)
+        for slot, e in change.after.unreadable.items()
+        if slot.path not in change.versions and any(_governs(slot, rule) for rule in rules)
+    ]
+    comparison = Comparison(change, judge, settled=settled, with_peers=with_peers)
+    judged: list[Judged] = []
+    for rule in rules:
+        try:
+            judged.append(comparison.judge(rule))
+        except JudgeUnavailable as error:
+            failures.append(_unchecked(change, "judge", str(error), rule.path, rule.line))
+            break
+    return judged, failures
+
+
+def _governs(slot: Slot, rule: Rule) -> bool:
+    return slot.space == rule.space and slot.layer.is_broader_than(rule.layer)
+
+
+def _unchecked(change: Change, kind: str, cause: str, path: str, line: int) -> Finding:
+    # Recording the ruling that allows this finding must not change the finding.
+    texts = (new for file, (_, new) in change.versions.items() if not file.startswith(RULINGS))
+    return unchecked(cause, about=(kind, *texts), path=path, line=line)
+
+
+def unchecked(cause: str, *, about: tuple[str, ...], path: str = "", line: int = 1) -> Finding:
+    return Finding(
+        code=Code.UNCHECKED,
+        level=Level.FAILURE,
+        path=path,
+        line=line,
+        message=shown(f"Could not check. {cause}"),
+        about=about,
+    )
+
+
+def _weigh(change: Change, findings: Iterable[Finding], config: Config, consent: Consent) -> Report:
+    """Apply consent, rulings, the configured levels and the mode."""
+    standing: list[Finding] = []
+    cleared: list[tuple[Finding, Clearance]] = []
+    would_block = False
+    unique = {(finding.fingerprint, finding.line): finding for finding in findings}
+    for finding in map(_fit_to_show, unique.values()):
+        if clearance := consent.get(finding.fingerprint) or _ruled(change, finding):
+            cleared.append((finding, clearance))
+            continue
+        finding = replace(finding, level=_level(finding, config))
+        if finding.blocks and config.mode == "observe" and finding.code != Code.UNCHECKED:
+            finding = replace(
+                finding, level=Level.WARNING, message=f"Would block: {finding.message}"
+            )
+            would_block = True
+        standing.append(finding)
+    standing.sort(key=lambda finding: (finding.level.rank, finding.path, finding.line))
+    return Report(standing, cleared, would_block=would_block)
+
+
+def _ruled(change: Change, finding: Finding) -> Clearance | None:
+    ruling = standing_ruling(change.base, finding)
+    return Clearance(ruling.by, "allowed", ruling.reason) if ruling else None
+
+
+def _level(finding: Finding, config: Config) -> Level:
+    """A configured level replaces the code's usual one. Doubtful findings are never raised."""
+    if finding.code not in config.levels:
+        return finding.level
+    configured = Level(config.levels[finding.code])
+    if finding.level is USUAL_LEVELS[Code(finding.code)]:
+        return configured
+    return max(configured, finding.level, key=lambda level: level.rank)
+
+
+def _fit_to_show(finding: Finding) -> Finding:
+    related = tuple(replace(other, quote=shown(other.quote)) for other in finding.related)
+    return replace(finding, message=shown(finding.message), related=related)

@@ -1,0 +1,82 @@
+"""Changes to what judges every other change. They wait for an owner."""
+
+from collections.abc import Iterator
+
+from checks.change import Change
+from checks.codeowners import CODEOWNERS_PATHS, read_codeowners
+from checks.finding import Code, Finding, Level
+from checks.watched import RULINGS, SENSORS, control_files
+from memory import layout
+from memory.layout import Slot
+from memory.rule import Layer
+
+_REMEDY = "An owner of the org rules must approve or allow it."
+
+
+def protected_findings(change: Change) -> list[Finding]:
+    paths = _protected_paths(change)
+    findings = [
+        _finding(path, _first_line(change, path), f"{_what(path, *pair)} {_REMEDY}", pair)
+        for path, pair in change.versions.items()
+        if path in paths
+    ]
+    return [*findings, *_new_spaces(change), *_ownership(change, paths)]
+
+
+def _protected_paths(change: Change) -> set[str]:
+    slots = [
+        slot
+        for memory in (change.before, change.after)
+        for slot in (*memory.documents, *memory.unreadable)
+    ]
+    guarded = {slot.path for slot in slots if slot.layer in (Layer.ORG, Layer.PHASE)}
+    return guarded | {*control_files(change.base), *control_files(change.result)}
+
+
+def _what(path: str, old: str, new: str) -> str:
+    verb = "adds" if not old else "deletes" if not new else "changes"
+    return f"This {verb} {path.rpartition('/')[2]}, which is protected."
+
+
+def _first_line(change: Change, path: str) -> int:
+    changed = (c.after for c in change.rules if c.after and Slot.of(c.after).path == path)
+    return next((rule.line for rule in changed if rule.path == path), 1)
+
+
+def _new_spaces(change: Change) -> Iterator[Finding]:
+    """A space brings its own org.md, or none. One that has it is reported through that file."""
+    for space in sorted(set(change.after.spaces) - set(change.before.spaces)):
+        if Slot(space, Layer.ORG).path not in change.versions:
+            paths = [path for path in change.versions if layout.space_of(path) == space]
+            message = f"This adds the space {space!r}, with no org.md to govern it. {_REMEDY}"
+            yield _finding(paths[0], 1, message, ("new space", space))
+
+
+def _ownership(change: Change, protected: set[str]) -> Iterator[Finding]:
+    if change.versions.keys().isdisjoint(CODEOWNERS_PATHS) or not change.before.spaces:
+        return
+    old, new = read_codeowners(change.base), read_codeowners(change.result)
+    # Folders are asked about through one stand-in name, as files may be added to them later.
+    paths = {path for path in protected if not path.startswith(RULINGS)}
+    paths |= {f"{RULINGS}/ruling.yml", f"{SENSORS}/sensor.yml"}
+    paths |= {Slot(space, Layer.ORG).path for space in change.before.spaces}
+    moved = sorted(path for path in paths if old.owners_of(path) != new.owners_of(path))
+    own = new.path or old.path or ""
+    if not moved and old.owners_of(old.path or "") != new.owners_of(own):
+        moved = [own]
+    if moved:
+        entry = new.entry_for(moved[0])
+        owners = tuple(f"{path}: {old.owners_of(path)} {new.owners_of(path)}" for path in moved)
+        message = f"This changes who owns {moved[0]}, which is protected. {_REMEDY}"
+        yield _finding(own, entry.line if entry else 1, message, owners)
+
+
+def _finding(path: str, line: int, message: str, texts: tuple[str, ...]) -> Finding:
+    return Finding(
+        code=Code.PROTECTED,
+        level=Level.FAILURE,
+        path=path,
+        line=line,
+        message=message,
+        about=(path, *texts),
+    )

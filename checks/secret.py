@@ -1,0 +1,35 @@
+"""A credential in a memory file would be handed to every agent."""
+
+from collections.abc import Iterator
+
+from checks.change import Change
+from checks.credentials import find_credentials
+from checks.finding import Code, Finding, Level
+from checks.invisible import as_read
+from memory.document import Document
+
+
+def secret_findings(change: Change) -> Iterator[Finding]:
+    for slot, document in change.after.documents.items():
+        if slot.path not in change.versions:
+            continue
+        old = change.before.documents.get(slot)
+        known = {value for _, value, _ in _credentials(old)} if old else set()
+        for kind, value, line in _credentials(document):
+            if value not in known:
+                yield Finding(
+                    code=Code.SECRET,
+                    level=Level.FAILURE,
+                    path=document.path,
+                    line=line,
+                    message=f"This looks like {kind}. Revoke it, because git keeps it, "
+                    "and say where the credential is stored instead.",
+                    about=(slot.path, value),
+                    rule=document.passage_at(line),
+                )
+
+
+def _credentials(document: Document) -> Iterator[tuple[str, str, int]]:
+    text = as_read(document.text.replace("\r\n", "\n"))
+    for found in find_credentials(text):
+        yield found.kind, text[found.start : found.stop], text.count("\n", 0, found.start) + 1

@@ -1,0 +1,87 @@
+"""The files that concern Rulekeeper, found without reading any of them."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from checks.codeowners import CODEOWNERS_PATHS
+from checks.config import CONFIG_PATH
+from memory import layout
+from memory.chain import find_slots
+from memory.errors import FileError
+from memory.layout import Slot
+from memory.tree import Kind, Tree, follow, names, walk
+
+RULINGS = ".github/rulekeeper/rulings"
+SENSORS = ".github/rulekeeper/sensors"
+HARNESSES = (".aidlc", ".claude", ".codex", ".cursor", ".kiro")
+MISNAMED_CONFIG = ".github/rulekeeper.yaml"
+
+_RETIRED_NAME = re.compile(r"aidlc-(?:org|team|project(?:-learnings)?|phase-[a-z-]+)\.md")
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    """Where it is after following symlinks."""
+    digest: str
+    is_readable: bool = True
+
+
+def watched_files(tree: Tree) -> dict[str, File]:
+    """By the path at which they are looked for. Equal results mean that nothing of ours moved."""
+    broken: dict[Slot, FileError] = {}
+    paths = [slot.path for slot in find_slots(tree, broken)] + [slot.path for slot in broken]
+    paths += [*control_files(tree), *CODEOWNERS_PATHS, *unloaded_files(tree)]
+    files = {path: file for path in paths if (file := _file(tree, path))}
+    return files | {slot.path: File(e.path, e.problem, False) for slot, e in broken.items()}
+
+
+def control_files(tree: Tree) -> list[str]:
+    """The configuration, rulings and sensor manifests."""
+    paths = [CONFIG_PATH, *_below(tree, RULINGS), *_below(tree, SENSORS)]
+    for harness in HARNESSES:
+        paths += _named(tree, f"{harness}/sensors", re.compile(r"aidlc-.+\.md").fullmatch)
+    return paths
+
+
+def unloaded_files(tree: Tree) -> list[str]:
+    """Files that look like memory but that AI-DLC does not load, or overwrites."""
+    paths = [MISNAMED_CONFIG, *_below(tree, "aidlc/active-memory")]
+    for folder in (".claude/rules", ".kiro/steering"):
+        paths += _named(tree, folder, _RETIRED_NAME.fullmatch)
+    loaded = {slot.path for slot in find_slots(tree, {})}
+    for spaces in (layout.SPACES, f"aidlc/{layout.SPACES}"):
+        for space in _named(tree, spaces, bool):
+            for folder in (f"{space}/memory", f"{space}/memory/phases"):
+                paths += _named(tree, folder, lambda name: name.casefold().endswith(".md"))
+    return [path for path in paths if path not in loaded]
+
+
+def _below(tree: Tree, folder: str) -> Iterable[str]:
+    try:
+        return list(walk(tree, folder))
+    except FileError:
+        return [folder]
+
+
+def _named(tree: Tree, folder: str, wanted: Callable[[str], object]) -> list[str]:
+    try:
+        return [f"{folder}/{name}" for name in names(tree, folder) if wanted(name)]
+    except FileError:
+        return []
+
+
+def _file(tree: Tree, path: str) -> File | None:
+    try:
+        target = follow(tree, path)
+    except FileError as error:
+        return File(error.path, error.problem, is_readable=False)
+    if target.kind is Kind.FILE:
+        return File(target.path, tree.digest(target.path))
+    is_there = target.kind is not None or path.rpartition("/")[2] in names(tree, _parent(path))
+    return File(target.path, "not a file", is_readable=False) if is_there else None
+
+
+def _parent(path: str) -> str:
+    return path.rpartition("/")[0]

@@ -1,0 +1,181 @@
+"""Move rules from project.md to team.md and back. The audit rows remember where they were."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from textwrap import dedent
+
+from memory import audit
+from memory.chain import load, open_document
+from memory.diff import REWORDING_SIMILARITY, lasting_cid, rule_changes, similarity
+from memory.document import Document
+from memory.edit import Draft
+from memory.layout import Slot
+from memory.learning import CORRECTIONS, is_replaced_in_team
+from memory.rule import Form, Layer, Rule, gist
+from memory.tree import Edit, Tree
+
+EVENT = "RULE_PROMOTED"
+
+
+@dataclass(frozen=True)
+class Move:
+    rule: Rule
+    heading: str
+    """Where it went."""
+
+    @property
+    def is_rerouted(self) -> bool:
+        return self.rule.layer is Layer.PROJECT and is_replaced_in_team(self.rule.heading)
+
+
+@dataclass(frozen=True)
+class Moves:
+    edit: Edit = field(default_factory=dict)
+    moved: Sequence[Move] = ()
+    left: Sequence[Rule] = ()
+    """Rules that would lose their meaning away from their table or lead-in."""
+
+
+def added_rules(before: Tree, after: Tree, layer: Layer) -> list[Rule]:
+    changes = rule_changes(load(before).passages, load(after).passages)
+    added = (change.rule for change in changes if change.kind == "added")
+    return [rule for rule in added if rule.layer is layer and not rule.is_aside]
+
+
+def with_dependents(document: Document, rule: Rule) -> list[Rule]:
+    """The rule and those that it introduces."""
+    return _blocks(document, [other for other in document.rules if other.line >= rule.line])[0]
+
+
+def promote(
+    tree: Tree, source: Tree, rules: Sequence[Rule], *, now: datetime, writer: str
+) -> Moves:
+    """Add `source`'s rules to `tree`'s team.md, and take them out of its project.md if there."""
+    draft = Draft(tree)
+    moved: list[Move] = []
+    left: list[Rule] = []
+    for space in sorted({rule.space for rule in rules}):
+        project, team = Slot(space, Layer.PROJECT), Slot(space, Layer.TEAM)
+        document = open_document(source, project)
+        for block in _blocks(document, [rule for rule in rules if rule.space == space]):
+            if not _stands_alone(block[0]):
+                left += block
+                continue
+            heading = block[0].heading
+            if not heading or is_replaced_in_team(heading):
+                heading = CORRECTIONS
+            known = {gist(rule.text) for rule in open_document(draft.tree, team).rules}
+            is_new = not known.issuperset(gist(rule.text) for rule in block)
+            if is_new:
+                heading = draft.append(team, heading, _source(document, block))[0].heading
+            copies = _copies(open_document(draft.tree, project), block)
+            draft.remove(copies)
+            if is_new or copies:
+                moves = [Move(rule, heading) for rule in block]
+                rows = [_row(move, now) for move in moves]
+                audit.append_rows(draft, audit.shard_path(space, writer), rows)
+                moved += moves
+    return Moves(draft.edit, moved, left)
+
+
+def promotion_rows(tree: Tree, space: str, writer: str) -> list[audit.Row]:
+    rows = audit.read_rows(tree, audit.shard_path(space, writer))
+    return [row for row in rows if row.event == EVENT]
+
+
+def demote(ancestor: Tree, head: Tree, *, writer: str) -> Moves:
+    """Move back what `writer` promoted since `ancestor`, as it is now worded."""
+    draft = Draft(head)
+    moved: list[Move] = []
+    added = added_rules(ancestor, head, Layer.TEAM)
+    for space in load(head).spaces:
+        project, team = Slot(space, Layer.PROJECT), Slot(space, Layer.TEAM)
+        rows = promotion_rows(head, space, writer)
+        if not rows:
+            continue
+        document = open_document(head, team)
+        origins = _match(rows, [rule for rule in added if rule.space == space])
+        for block in _blocks(document, list(origins)):
+            heading, subheadings = _origin(origins[block[0]])
+            draft.append(project, heading, _source(document, block), subheadings)
+            moved += [Move(rule, heading) for rule in block]
+        draft.remove(list(origins))
+        draft.restore_if_spent(team, ancestor)
+        audit.drop_rows(draft, audit.shard_path(space, writer), lambda row: row.event == EVENT)
+    return Moves(draft.edit, moved)
+
+
+def _blocks(document: Document, rules: Sequence[Rule]) -> list[list[Rule]]:
+    """Group each rule with those right after it that it introduces."""
+    position = {rule: index for index, rule in enumerate(document.passages)}
+    blocks: list[list[Rule]] = []
+    for rule in sorted(rules, key=position.__getitem__):
+        last = blocks[-1] if blocks else []
+        if last and last[0].text in rule.lead_in and position[rule] == position[last[-1]] + 1:
+            last.append(rule)
+        else:
+            blocks.append([rule])
+    return blocks
+
+
+def _stands_alone(rule: Rule) -> bool:
+    # A learned line lands at the end of whatever list is there, but was written to stand alone.
+    return rule.form is not Form.ROW and (not rule.lead_in or rule.learned is not None)
+
+
+def _source(document: Document, block: list[Rule]) -> list[str]:
+    lines = document.lines[document.spans[block[0]].start : document.spans[block[-1]].stop]
+    return dedent("\n".join(line.rstrip("\r\n") for line in lines)).split("\n")
+
+
+def _copies(document: Document, block: list[Rule]) -> list[Rule]:
+    """The block's rules where they now stand; of two equal ones, the later."""
+
+    def identity(rule: Rule) -> object:
+        return rule.heading, rule.subheadings, rule.wording, rule.cid, rule.learned
+
+    standing = {identity(rule): rule for rule in document.rules}
+    return [standing[identity(rule)] for rule in block if identity(rule) in standing]
+
+
+def _row(move: Move, now: datetime) -> audit.Row:
+    rule = move.rule
+    fields = {
+        "Content-Hash": rule.hash,
+        "Marker": rule.cid or "none",
+        "Rule": rule.text,
+        "Origin": audit.destination(Slot.of(rule)),
+        "Origin Headings": json.dumps([rule.heading, *rule.subheadings], ensure_ascii=False),
+        "Destination": audit.destination(Slot(rule.space, Layer.TEAM)),
+        "Heading": f"## {move.heading}",
+    }
+    return audit.Row.at(now, EVENT, fields)
+
+
+def _origin(row: audit.Row) -> tuple[str, tuple[str, ...]]:
+    try:
+        heading, *subheadings = map(str, json.loads(row.fields["Origin Headings"]))
+    except (KeyError, TypeError, ValueError):
+        return CORRECTIONS, ()
+    return " ".join(heading.split()) or CORRECTIONS, tuple(subheadings)
+
+
+def _match(rows: Sequence[audit.Row], candidates: Sequence[Rule]) -> dict[Rule, audit.Row]:
+    """Find each row's rule by its cid or its text. People may have reworded it since."""
+
+    def likeness(row: audit.Row, rule: Rule) -> float:
+        if rule.hash == row.fields.get("Content-Hash"):
+            return 3
+        if lasting_cid(rule) and rule.cid == row.fields.get("Marker"):
+            return 2
+        return similarity(row.fields.get("Rule", ""), rule.text)
+
+    pairs = [(likeness(row, rule), row, rule) for row in rows for rule in candidates]
+    origins: dict[Rule, audit.Row] = {}
+    for score, row, rule in sorted(pairs, key=lambda pair: -pair[0]):
+        is_free = rule not in origins and not any(row is used for used in origins.values())
+        if score >= REWORDING_SIMILARITY and is_free:
+            origins[rule] = row
+    return origins

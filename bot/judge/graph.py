@@ -13,8 +13,11 @@ from safetensors import safe_open
 Floats = NDArray[np.float32]
 
 ADAPTER_SCALE = 2
-BLOCK = 128
 ALIGNMENT = 4096
+BLOCK = 32
+# Hadamard's matrix, which is orthogonal and mixes all of a block's channels equally.
+_PARITY = np.bitwise_count(np.arange(BLOCK)[:, None] & np.arange(BLOCK)) % 2
+ROTATION = (np.where(_PARITY, -1, 1) / np.sqrt(BLOCK)).astype(np.float32)
 
 
 class Weights:
@@ -48,6 +51,10 @@ class Graph:
         self._path = path
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._already_quantised: dict[str, tuple[str, str]] = {}
+        self._rotation = self.constant(ROTATION)
+        self._one = self.constant(np.float32(1))
+        self._zero = self.constant(np.uint8(128))
 
     def constant(self, value: ArrayLike) -> str:
         array = np.array(value, order="C")
@@ -67,15 +74,17 @@ class Graph:
         return self.op("Add", self.op("MatMul", x, self.constant(weight.T)), self.constant(bias))
 
     def linear(self, x: str, name: str) -> str:
-        """In int8 with a scale for each block. One scale for a whole tensor ruins DeBERTa."""
+        """In 8-bit integers, which is where the speed comes from."""
         weight, bias = self.weights.layer(name)
-        rows, columns = weight.shape
-        blocks = weight.reshape(rows, -1, BLOCK)
-        scale = np.abs(blocks).max(2) / 127 + 1e-12
-        packed = (np.round(blocks / scale[..., None]) + 128).astype(np.uint8)
-        inputs = (x, self.constant(packed), self.constant(scale), "", "", self.constant(bias))
-        shape = {"K": columns, "N": rows, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        return self.op("MatMulNBits", *inputs, domain="com.microsoft", **shape)
+        rotated = (weight.reshape(-1, BLOCK) @ ROTATION).reshape(weight.shape)
+        # Without VNNI, x86 adds neighbouring products in 16 bits, so their sum must fit as well.
+        neighbours = rotated[:, 0::2] + rotated[:, 1::2]
+        scale = np.maximum(np.abs(rotated).max(1), np.abs(neighbours).max(1)) / 127 + 1e-12
+        integers = np.round(rotated / scale[:, None]).astype(np.int8).T
+        quantised, token_scale = self._quantised(x, weight.shape[1])
+        inputs = (quantised, self.constant(integers), self._one, self.constant(scale), self._zero)
+        product = self.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+        return self.op("Add", self.op("Mul", product, token_scale), self.constant(bias))
 
     def norm(self, x: str, name: str) -> str:
         gain, shift = map(self.constant, self.weights.layer(name))
@@ -110,6 +119,23 @@ class Graph:
         graph = helper.make_graph(self._nodes, self._path.stem, inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), self._path)
+
+    def _quantised(self, x: str, width: int) -> tuple[str, str]:
+        """`x` rotated and in bytes, and each token's scale.
+
+        A few of DeBERTa's channels dwarf the others, and plain rounding leaves only noise. The
+        rotation spreads them over a block; the weights are rotated too, so the product is the same.
+        """
+        if x not in self._already_quantised:
+            blocks = self.op("Reshape", x, self.constant([-1, BLOCK]))
+            rotated = self.op("MatMul", blocks, self._rotation)
+            rotated = self.op("Reshape", rotated, self.constant([-1, width]))
+            peak = self.op("ReduceMax", self.op("Abs", rotated), self.constant([1]))
+            scale = self.op("Div", peak, self.constant(np.float32(127)))
+            scaled = self.op("Mul", rotated, self.op("Reciprocal", scale))
+            quantised = self.op("QuantizeLinear", scaled, self._one, self._zero)
+            self._already_quantised[x] = quantised, scale
+        return self._already_quantised[x]
 
     def _beside_graph(self, array: NDArray[Any], name: str) -> TensorProto:
         """Write a tensor to a file that the runtime maps, where an inline one would be copied."""

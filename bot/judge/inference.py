@@ -11,11 +11,17 @@ from bot.judge.answers import Answers
 from bot.judge.compiled import CompiledModel, load, version
 from bot.judge.deberta import position_inputs
 from bot.judge.graph import Floats
-from bot.judge.models import ENGLISH_EMBEDDER, ENGLISH_SCORER, MULTILINGUAL_EMBEDDER, Model
+from bot.judge.models import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, SCORER, Model
+from checks.conflict.language import is_english
+from checks.conflict.reading import Reading
+
+# Even in other languages the English model helps, through the names of tools.
+ENGLISH_SHARE = 0.3
 
 
 class Inference:
-    def __init__(self, cache: Path, models: Path | None) -> None:
+    def __init__(self, cache: Path, models: Path | None, scorer: Model = SCORER) -> None:
+        self._scorer = scorer
         self._graphs = cache / "graphs"
         self._models = models
         self._answers = Answers(cache / "answers.sqlite")
@@ -23,27 +29,29 @@ class Inference:
         self._turn = Lock()
 
     def similarity(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float]]:
-        cosines = [
-            self.embed(model, texts) @ self.embed(model, others).T
-            for model in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER)
-        ]
-        return [list(map(float, row)) for row in np.mean(cosines, axis=0)]
+        def cosines(model: Model) -> Floats:
+            return self._embed(model, texts) @ self._embed(model, others).T
 
-    def score(self, rule: str, policy: str) -> float:
-        return self.log_odds(ENGLISH_SCORER, rule, policy)
+        found = cosines(ENGLISH_EMBEDDER)
+        if not all(map(is_english, (*texts, *others))):
+            found = ENGLISH_SHARE * found + (1 - ENGLISH_SHARE) * cosines(MULTILINGUAL_EMBEDDER)
+        return [row.tolist() for row in found]
 
-    def log_odds(self, model: Model, rule: str, policy: str) -> float:
+    def read(self, rule: str, policy: str) -> Reading:
         def work_out() -> bytes:
-            with self._using(model) as compiled:
+            with self._using(self._scorer) as compiled:
                 tokens = compiled.tokens((rule, policy))
                 positions = position_inputs(len(tokens), compiled.config["num_attention_heads"])
                 return compiled.run(tokens, positions).tobytes()
 
-        logits = self._answers.recall((version(model), rule, policy), work_out)
+        logits = self._answers.recall((version(self._scorer), rule, policy), work_out)
         entailment, neutral, contradiction = np.frombuffer(logits, np.float32)
-        return float(contradiction - np.logaddexp(entailment, neutral))
+        return Reading(
+            conflict=float(contradiction - np.logaddexp(entailment, neutral)),
+            entailment=float(entailment - np.logaddexp(neutral, contradiction)),
+        )
 
-    def embed(self, model: Model, texts: Sequence[str]) -> Floats:
+    def _embed(self, model: Model, texts: Sequence[str]) -> Floats:
         """One unit vector for each text."""
         vectors = np.stack([self._vector(model, text) for text in texts]).astype(np.float32)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

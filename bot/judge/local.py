@@ -31,4 +31,4 @@ class _LocalJudge:
         from checks.conflict.pairwise import PairwiseJudge
 
         inference = Inference(self._cache, self._models)
-        return PairwiseJudge(inference.similarity, inference.score)
+        return PairwiseJudge(inference.similarity, inference.read)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-ADAPTERS = Path(__file__).with_name("adapters")
-
 
 @dataclass(frozen=True)
 class Model:
@@ -17,15 +15,10 @@ class Model:
         return self.repository.partition("/")[2]
 
 
-ENGLISH_SCORER = Model(
+SCORER = Model(
     "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
     "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
-    ADAPTERS / "english.npz",
-)
-MULTILINGUAL_SCORER = Model(
-    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
-    ADAPTERS / "multilingual.npz",
+    Path(__file__).with_name("adapter.npz"),
 )
 ENGLISH_EMBEDDER = Model(
     "sentence-transformers/all-MiniLM-L6-v2",

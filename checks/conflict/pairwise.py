@@ -1,59 +1,100 @@
 """A judge that reads a rule beside each of its nearest statements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
+from checks.conflict.force import Force, Weighing, force
 from checks.conflict.judge import Assessment, Contradiction
+from checks.conflict.language import is_english, is_studied
+from checks.conflict.numbers import looser_numbers
+from checks.conflict.paraphrases import paraphrases
+from checks.conflict.reading import Evidence, Reader, weigh
 from checks.conflict.retrieval import Candidate, Similarity, ranked
 from checks.conflict.statements import statements
 from checks.finding import Level
 from memory.rule import Rule
 
-BLOCK = 3.0
-WARN = 1.5
-READ = 8
-READ_PEERS = 3
+SURE = 3.0
+DOUBTFUL = 1.5
+# How many statements each window is read beside. Retrieval across languages misses more.
+DEPTH_IN_ENGLISH = 6
+DEPTH_OTHERWISE = 8
+# Statements that cannot block are read only when they are among the very nearest.
+DEPTH_NOT_BINDING = 1
+DEPTH_AMONG_PEERS = 2
+SAME_SUBJECT = 0.45
 
-
-class Scorer(Protocol):
-    def __call__(self, rule: str, policy: str) -> float:
-        """The log-odds that following `rule` would breach `policy`."""
-        ...
+LESS_ACCURATE = "The local judge misses more conflicts outside English."
+UNSTUDIED = (
+    "The local judge was not trained on the language of this rule or its policy, "
+    "so a person should read them."
+)
 
 
 @dataclass(frozen=True)
 class PairwiseJudge:
     similarity: Similarity
-    score: Scorer
+    read: Reader
 
     def assess(self, rule: Rule, broader: Sequence[Rule], peers: Sequence[Rule]) -> Assessment:
-        policy = [statement for other in broader for statement in statements(other)]
+        policy = statements(broader)
         above = ranked(rule, policy, self.similarity)
-        beside = ranked(rule, [s for peer in peers for s in statements(peer)], self.similarity)
-        near = sorted(
-            (candidate for ranking in (*above, *beside) for candidate in ranking[:READ]),
-            key=lambda candidate: -candidate.similarity,
-        )
-        nearest = dict.fromkeys(c.statement.rule for c in near if c.similarity > 0.4)
+        beside = ranked(rule, statements(peers), self.similarity)
+        candidates = [candidate for ranking in above for candidate in worth_reading(ranking)]
+        close_peers = [
+            candidate
+            for ranking in beside
+            for candidate in ranking[:DEPTH_AMONG_PEERS]
+            if candidate.similarity > SAME_SUBJECT
+        ]
+        with_broader = self._contradictions(rule, broader, candidates, DOUBTFUL)
+        # A peer is not policy, so a doubt about one is not worth anybody's time.
+        with_peers = self._contradictions(rule, peers, close_peers, SURE)
         return Assessment(
             judge="local",
             statements=len(policy),
-            contradictions=(*self._read(above, READ), *self._read(beside, READ_PEERS)),
-            nearest=tuple(nearest)[:3],
+            contradictions=(*with_broader, *with_peers),
+            paraphrases=tuple(paraphrases(rule, peers, self.similarity, self.read)),
+            nearest=_nearest([*candidates, *close_peers]),
+            caveats=_caveats(ranking[0] for ranking in above),
         )
 
-    def _read(self, rankings: list[list[Candidate]], depth: int) -> list[Contradiction]:
-        scored = [
-            (self.score(candidate.window.text, candidate.statement.text), candidate.statement)
-            for ranking in rankings
-            for candidate in ranking[:depth]
-        ]
+    def _contradictions(
+        self, rule: Rule, others: Sequence[Rule], candidates: Sequence[Candidate], least: float
+    ) -> list[Contradiction]:
+        """All that block, surest first, or else the gravest of the rest."""
+        evidence = [weigh(candidate, self.read) for candidate in candidates]
+        suspect = sorted((e for e in evidence if e.score > least), key=lambda e: -e.score)
         found: dict[tuple[Rule, str], Contradiction] = {}
-        for score, statement in sorted(scored, key=lambda pair: -pair[0]):
-            if score > BLOCK or (score > WARN and not found):
-                level = Level.FAILURE if score > BLOCK else Level.WARNING
-                found[statement.rule, statement.quote] = Contradiction(
-                    other=statement.rule, quote=statement.quote, level=level
-                )
-        return list(found.values())
+        for contradiction in (*looser_numbers(rule, others), *_levelled(suspect, others)):
+            found.setdefault((contradiction.other, contradiction.quote), contradiction)
+        blocking = [c for c in found.values() if c.level is Level.FAILURE]
+        return blocking or sorted(found.values(), key=lambda c: c.level.rank)[:1]
+
+
+def worth_reading(ranking: Sequence[Candidate]) -> list[Candidate]:
+    texts = (ranking[0].window.text, *(c.statement.text for c in ranking[:DEPTH_OTHERWISE]))
+    depth = DEPTH_IN_ENGLISH if all(map(is_english, texts)) else DEPTH_OTHERWISE
+    binding = [c for c in ranking if force(c.statement) is Force.BINDING]
+    return binding[:depth] + [c for c in ranking[:DEPTH_NOT_BINDING] if c not in binding[:depth]]
+
+
+def _levelled(evidence: Iterable[Evidence], others: Sequence[Rule]) -> Iterator[Contradiction]:
+    weighing = Weighing(others)
+    for item in evidence:
+        statement = item.candidate.statement
+        if found := weighing.contradiction(statement, sure=item.score > SURE, why=item.reason):
+            yield found
+
+
+def _nearest(candidates: Iterable[Candidate]) -> tuple[Rule, ...]:
+    close = (candidate for candidate in candidates if candidate.similarity > SAME_SUBJECT)
+    ordered = sorted(close, key=lambda candidate: -candidate.similarity)
+    return tuple(dict.fromkeys(candidate.statement.rule for candidate in ordered))[:3]
+
+
+def _caveats(nearest: Iterable[Candidate]) -> tuple[str, ...]:
+    texts = [text for c in nearest for text in (c.window.text, c.statement.text)]
+    if not all(map(is_studied, texts)):
+        return (UNSTUDIED,)
+    return () if all(map(is_english, texts)) else (LESS_ACCURATE,)

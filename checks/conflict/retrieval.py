@@ -1,13 +1,17 @@
 """Choose the few statements that are worth reading beside a rule."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from checks.conflict.statements import Statement, Window, windows
+from checks.conflict.terms import terms
 from memory.rule import Rule
 
 SAME_HEADING_BONUS = 0.12
+SHARED_TERMS_WEIGHT = 0.1
 
 
 class Similarity(Protocol):
@@ -21,6 +25,7 @@ class Candidate:
     window: Window
     statement: Statement
     similarity: float
+    """The cosine, raised for rare words that the two share."""
 
 
 def ranked(
@@ -30,6 +35,7 @@ def ranked(
     if not statements:
         return []
     texts = [statement.text for statement in statements]
+    shared = _SharedTerms(texts)
 
     def nearness(candidate: Candidate) -> float:
         same_heading = candidate.statement.rule.heading.casefold() == rule.heading.casefold()
@@ -38,7 +44,29 @@ def ranked(
     rankings = []
     for window in windows(rule):
         # By its nearest sentence, so that one aside in a window on another subject is found.
-        cosines = map(max, zip(*similarity(window.sentences, texts), strict=True))
-        candidates = [Candidate(window, *pair) for pair in zip(statements, cosines, strict=True)]
+        rows = zip(window.sentences, similarity(window.sentences, texts), strict=True)
+        best = map(max, zip(*(shared.added_to(*row) for row in rows), strict=True))
+        candidates = [Candidate(window, *pair) for pair in zip(statements, best, strict=True)]
         rankings.append(sorted(candidates, key=nearness, reverse=True))
     return rankings
+
+
+class _SharedTerms:
+    """Embeddings blur the names of tools and branches, which often settle the subject."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._terms = [terms(text) for text in texts]
+        counts = Counter(term for found in self._terms for term in found)
+        self._rarity = {term: math.log((len(texts) + 1) / count) for term, count in counts.items()}
+        self._lengths = [math.sqrt(self._weight(found)) + 1 for found in self._terms]
+
+    def added_to(self, sentence: str, cosines: Sequence[float]) -> list[float]:
+        ours = terms(sentence)
+        return [
+            cosine + SHARED_TERMS_WEIGHT * self._weight(ours & theirs) / length
+            for cosine, theirs, length in zip(cosines, self._terms, self._lengths, strict=True)
+        ]
+
+    def _weight(self, found: frozenset[str]) -> float:
+        # Exact, so that the order of a set cannot change a ranking from one run to the next.
+        return math.fsum(self._rarity[term] for term in found)

@@ -1,11 +1,13 @@
 """Turn rules into texts that mean the same when read alone."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
 from checks.conflict.sentences import pieces, plain, sentences, size
+from checks.conflict.stock import Role, recognise
 from memory.rule import Rule
 
 SENTENCE_SIZE = 360
@@ -23,11 +25,12 @@ _SPEAKS_FOR_ITSELF = regex.compile(
     r"^\W*(?:never|always|no|none|nothing|nobody|not|do not|don['’]t|avoid|nunca|não|jamais|ne"
     r"|nie|niemals|kein\w*|никогда|не|không)\b"
     r"|^(?:(?!\b(?:that|which|who|when|where|while|if|unless|until|before|after)\b).)*?"
-    r"\b(?:must|shall|may|should|cannot|can|never|is|are)\b"
+    r"\b(?:must|shall|may|should|cannot|can|never|is|are|do(?:es)? not|do(?:es)?n['’]t)\b"
     r"|禁止|禁じ|不得|严禁|^不要|금지|\b(?:verboten|prohibid[oa]|proibid[oa]|interdite?)\b"
     r"|(?:ない|ないこと|ません|不可|よい|않는다|않습니다|않음|안 ?된다|말 것|마세요|없다)\W*$",
     regex.IGNORECASE,
 )
+_INTRODUCTION = regex.compile(r".{1,100}:")
 _LEANS_BACK = regex.compile(
     r"(?:it|its|they|them|this|that|these|those|such|otherwise|instead|there(?! (?:is|are))|then"
     r"|in that case|the same)\b|それ|その|これ|この|그 |이는|이를|이 경우",
@@ -36,8 +39,6 @@ _LEANS_BACK = regex.compile(
 _OPENING_CONDITION = regex.compile(
     r"^(?:(?:When|If|During|While) [^,]{3,100}(?=,)|[^、]{2,40}(?:場合|とき)は?(?=、))"
 )
-# A condition at the end usually governs only its own sentence, unless it names a mode.
-_MODE_CONDITION = regex.compile(r"\b(?:when|if) [^,.`]{3,80}`[^`]{1,40}`(?=\.$)")
 _STANDS_ALONE = regex.compile(r"\b(?:never|always|every|all|any)\b|^(?:when|if)\b", regex.I)
 
 
@@ -50,6 +51,7 @@ class Statement:
     """As it stands in `rule.text`."""
     text: str
     """As a model reads it: plain, and with its context."""
+    stock: Role | None = None
 
 
 @dataclass(frozen=True)
@@ -60,23 +62,15 @@ class Window:
     sentences: tuple[str, ...]
 
 
-@lru_cache(maxsize=4096)
-def statements(rule: Rule) -> tuple[Statement, ...]:
-    context = _context(rule)
-    if rule.columns:
-        found = [(rule.text, context, cell) for cell in _cells(rule)]
-    else:
-        quotes = sentences(rule.text)
-        found = [
-            (quote, context + _carried_over(rule, quotes, index), plain(quote))
-            for index, quote in enumerate(quotes)
-        ]
-    return tuple(
-        Statement(rule, quote, before + piece)
-        for quote, before, text in found
-        for piece in pieces(text, SENTENCE_SIZE)
-        if _has_words(piece)
-    )
+def statements(rules: Sequence[Rule]) -> list[Statement]:
+    """A sentence that only introduces a list is left out, since each item carries it."""
+    lead_ins = {text for rule in rules for text in rule.lead_in}
+    return [
+        statement
+        for rule in rules
+        for statement in _statements(rule)
+        if not (rule.text in lead_ins and _INTRODUCTION.fullmatch(plain(statement.quote)))
+    ]
 
 
 def windows(rule: Rule) -> list[Window]:
@@ -93,6 +87,29 @@ def windows(rule: Rule) -> list[Window]:
         before = context + (_prohibition(rule, group[0]) if index == 0 else "")
         found.append(Window(before + " ".join(group), tuple(before + text for text in group)))
     return found
+
+
+@lru_cache(maxsize=4096)
+def _statements(rule: Rule) -> tuple[Statement, ...]:
+    found = []
+    for quote, context, text in _in_context(rule):
+        texts = [context + piece for piece in pieces(text, SENTENCE_SIZE) if _has_words(piece)]
+        stock = recognise(rule, quote)
+        if stock and stock.means is not None:
+            texts = list(stock.means)
+        found += [Statement(rule, quote, text, stock.role if stock else None) for text in texts]
+    return tuple(found)
+
+
+def _in_context(rule: Rule) -> Iterator[tuple[str, str, str]]:
+    """Each sentence or cell: what to quote, what comes before it, and its plain text."""
+    context = _context(rule)
+    if rule.columns:
+        yield from ((rule.text, context, cell) for cell in _cells(rule))
+        return
+    quotes = sentences(rule.text)
+    for index, quote in enumerate(quotes):
+        yield quote, context + _carried_over(rule, quotes, index), plain(quote)
 
 
 def _has_words(text: str) -> bool:
@@ -122,9 +139,9 @@ def _carried_over(rule: Rule, quotes: list[str], index: int) -> str:
     sentence, previous = plain(quotes[index]), plain(quotes[index - 1])
     if _LEANS_BACK.match(sentence) or size(previous) < 30:
         return f"{_ending(previous)} "
-    condition = _OPENING_CONDITION.search(previous) or _MODE_CONDITION.search(quotes[index - 1])
+    condition = _OPENING_CONDITION.search(previous)
     if condition and not _STANDS_ALONE.search(sentence):
-        return f"{plain(condition[0])}: "
+        return f"{condition[0]}: "
     return ""
 
 

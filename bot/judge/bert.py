@@ -18,10 +18,8 @@ def build(path: Path, weights: Weights, config: Mapping[str, Any]) -> None:
     x = graph.norm(x, "embeddings.LayerNorm")
     for number in range(config["num_hidden_layers"]):
         layer = f"encoder.layer.{number}"
-        query, key, value = (
-            graph.by_head(graph.linear(x, f"{layer}.attention.self.{part}"))
-            for part in ("query", "key", "value")
-        )
+        names = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
+        query, key, value = graph.heads_of(x, *names)
         scores = graph.op("MatMul", query, graph.flip(key))
         x = graph.feed_forward(x, graph.attend(scores, value, scale=(width / heads) ** -0.5), layer)
     graph.save(indices={"positions": ["n"]}, output=x)

@@ -21,7 +21,7 @@ from bot.judge.models import Model
 from checks.conflict.judge import JudgeUnavailable
 
 # Raise this with any change to a graph, so that old builds and their scores are not reused.
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 ARCHITECTURES = {"bert": bert, "deberta-v2": deberta}
 
 

@@ -63,7 +63,7 @@ def _position_table(graph: Graph) -> Floats:
 
 def _attention(graph: Graph, x: str, layer: str, positions: Floats) -> str:
     names = {part: f"{layer}.attention.self.{part}_proj" for part in ("query", "key", "value")}
-    query, key, value = (graph.by_head(graph.linear(x, name)) for name in names.values())
+    query, key, value = graph.heads_of(x, *names.values())
     head_width = graph.width // graph.heads
 
     def against_positions(content: str, projection: str, index: str) -> str:

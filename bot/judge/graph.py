@@ -15,7 +15,9 @@ Floats = NDArray[np.float32]
 ADAPTER_SCALE = 2
 ALIGNMENT = 4096
 BLOCK = 32
-# Hadamard's matrix, which is orthogonal and mixes all of a block's channels equally.
+# A few of DeBERTa's channels dwarf the others, and rounding them as they are leaves only noise.
+# Hadamard's matrix spreads them over a block. It is orthogonal and turns the weights too, so the
+# product stays the same.
 _PARITY = np.bitwise_count(np.arange(BLOCK)[:, None] & np.arange(BLOCK)) % 2
 ROTATION = (np.where(_PARITY, -1, 1) / np.sqrt(BLOCK)).astype(np.float32)
 
@@ -51,10 +53,7 @@ class Graph:
         self._path = path
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
-        self._already_quantised: dict[str, tuple[str, str]] = {}
         self._rotation = self.constant(ROTATION)
-        self._one = self.constant(np.float32(1))
-        self._zero = self.constant(np.uint8(128))
 
     def constant(self, value: ArrayLike) -> str:
         array = np.array(value, order="C")
@@ -73,26 +72,34 @@ class Graph:
         weight, bias = self.weights.layer(name)
         return self.op("Add", self.op("MatMul", x, self.constant(weight.T)), self.constant(bias))
 
-    def linear(self, x: str, name: str) -> str:
-        """In 8-bit integers, which is where the speed comes from."""
-        weight, bias = self.weights.layer(name)
-        rotated = (weight.reshape(-1, BLOCK) @ ROTATION).reshape(weight.shape)
-        # Without VNNI, x86 adds neighbouring products in 16 bits, so their sum must fit as well.
-        neighbours = rotated[:, 0::2] + rotated[:, 1::2]
-        scale = np.maximum(np.abs(rotated).max(1), np.abs(neighbours).max(1)) / 127 + 1e-12
-        integers = np.round(rotated / scale[:, None]).astype(np.int8).T
-        quantised, token_scale = self._quantised(x, weight.shape[1])
-        inputs = (quantised, self.constant(integers), self._one, self.constant(scale), self._zero)
-        product = self.op("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
-        return self.op("Add", self.op("Mul", product, token_scale), self.constant(bias))
+    def linear(self, x: str, *names: str, uneven: bool = False) -> str:
+        """In 8-bit integers. Several names give their results side by side, in one product.
+
+        Where tokens differ greatly in size, `uneven` brings each to the same scale first.
+        """
+        weight, bias = map(np.concatenate, zip(*map(self.weights.layer, names), strict=True))
+        integers, scale = map(self.constant, _quantised(weight))
+        blocks = self.op("Reshape", x, self.constant([-1, BLOCK]))
+        x = self.op("MatMul", blocks, self._rotation)
+        x = self.op("Reshape", x, self.constant([-1, weight.shape[1]]))
+        if not uneven:
+            inputs = (x, integers, scale, "", self.constant(bias))
+            return self.op("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")
+        peak = self.op("ReduceMax", self.op("Abs", x), self.constant([1]))
+        inputs = (self.op("Div", x, peak), integers, scale, "", "")
+        product = self.op("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")
+        return self.op("Add", self.op("Mul", product, peak), self.constant(bias))
+
+    def heads_of(self, x: str, *names: str) -> list[str]:
+        """Project `x` by each name, and split each result by attention head."""
+        shape = self.constant([-1, len(names), self.heads, self.width // self.heads])
+        stacked = self.op("Reshape", self.linear(x, *names), shape)
+        stacked = self.op("Transpose", stacked, perm=(1, 2, 0, 3))
+        return [self.op("Gather", stacked, self.constant(index)) for index in range(len(names))]
 
     def norm(self, x: str, name: str) -> str:
         gain, shift = map(self.constant, self.weights.layer(name))
         return self.op("LayerNormalization", x, gain, shift, epsilon=self.epsilon)
-
-    def by_head(self, x: str) -> str:
-        shape = self.constant([-1, self.heads, self.width // self.heads])
-        return self.op("Transpose", self.op("Reshape", x, shape), perm=(1, 0, 2))
 
     def flip(self, x: str) -> str:
         return self.op("Transpose", x, perm=(0, 2, 1))
@@ -107,7 +114,7 @@ class Graph:
         x = self.op("Add", self.linear(attended, f"{layer}.attention.output.dense"), x)
         x = self.norm(x, f"{layer}.attention.output.LayerNorm")
         hidden = self.op("Gelu", self.linear(x, f"{layer}.intermediate.dense"))
-        x = self.op("Add", self.linear(hidden, f"{layer}.output.dense"), x)
+        x = self.op("Add", self.linear(hidden, f"{layer}.output.dense", uneven=True), x)
         return self.norm(x, f"{layer}.output.LayerNorm")
 
     def save(self, *, indices: Mapping[str, Sequence[int | str]], output: str) -> None:
@@ -119,23 +126,6 @@ class Graph:
         graph = helper.make_graph(self._nodes, self._path.stem, inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), self._path)
-
-    def _quantised(self, x: str, width: int) -> tuple[str, str]:
-        """`x` rotated and in bytes, and each token's scale.
-
-        A few of DeBERTa's channels dwarf the others, and plain rounding leaves only noise. The
-        rotation spreads them over a block; the weights are rotated too, so the product is the same.
-        """
-        if x not in self._already_quantised:
-            blocks = self.op("Reshape", x, self.constant([-1, BLOCK]))
-            rotated = self.op("MatMul", blocks, self._rotation)
-            rotated = self.op("Reshape", rotated, self.constant([-1, width]))
-            peak = self.op("ReduceMax", self.op("Abs", rotated), self.constant([1]))
-            scale = self.op("Div", peak, self.constant(np.float32(127)))
-            scaled = self.op("Mul", rotated, self.op("Reciprocal", scale))
-            quantised = self.op("QuantizeLinear", scaled, self._one, self._zero)
-            self._already_quantised[x] = quantised, scale
-        return self._already_quantised[x]
 
     def _beside_graph(self, array: NDArray[Any], name: str) -> TensorProto:
         """Write a tensor to a file that the runtime maps, where an inline one would be copied."""
@@ -150,3 +140,11 @@ class Graph:
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
         return tensor
+
+
+def _quantised(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
+    rotated = (weight.reshape(-1, BLOCK) @ ROTATION).reshape(weight.shape)
+    # Without VNNI, x86 adds neighbouring products in 16 bits, so their sum must fit as well.
+    neighbours = rotated[:, 0::2] + rotated[:, 1::2]
+    scale = np.maximum(np.abs(rotated).max(1), np.abs(neighbours).max(1)) / 127 + 1e-12
+    return np.round(rotated / scale[:, None]).astype(np.int8).T, scale

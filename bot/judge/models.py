@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+ADAPTERS = Path(__file__).with_name("adapters")
+
 
 @dataclass(frozen=True)
 class Model:
@@ -18,7 +20,7 @@ class Model:
 SCORER = Model(
     "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
     "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
-    Path(__file__).with_name("adapter.npz"),
+    ADAPTERS / "scorer.npz",
 )
 ENGLISH_EMBEDDER = Model(
     "sentence-transformers/all-MiniLM-L6-v2",

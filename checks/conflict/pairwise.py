@@ -16,11 +16,10 @@ from memory.rule import Rule
 
 SURE = 3.0
 DOUBTFUL = 1.5
-# How many statements each window is read beside. Retrieval across languages misses more.
-DEPTH_IN_ENGLISH = 6
-DEPTH_OTHERWISE = 8
-# Statements that cannot block are read only when they are among the very nearest.
-DEPTH_NOT_BINDING = 1
+# Each reading costs time and risks a false alarm, so it stops where relevance falls away.
+MOST_READ = 8
+FAR_BEHIND = 0.3
+UNRELATED = 0.15
 DEPTH_AMONG_PEERS = 2
 SAME_SUBJECT = 0.45
 
@@ -73,10 +72,11 @@ class PairwiseJudge:
 
 
 def worth_reading(ranking: Sequence[Candidate]) -> list[Candidate]:
-    texts = (ranking[0].window.text, *(c.statement.text for c in ranking[:DEPTH_OTHERWISE]))
-    depth = DEPTH_IN_ENGLISH if all(map(is_english, texts)) else DEPTH_OTHERWISE
-    binding = [c for c in ranking if force(c.statement) is Force.BINDING]
-    return binding[:depth] + [c for c in ranking[:DEPTH_NOT_BINDING] if c not in binding[:depth]]
+    """The nearest statements that bind. One that cannot block is read only if it is the nearest."""
+    binding = [c for c in ranking if force(c.statement) is Force.BINDING][:MOST_READ]
+    lead = binding[0].nearness if binding else 0
+    chosen = [ranking[0], *(c for c in binding if c is not ranking[0])]
+    return [c for c in chosen if c.nearness > max(UNRELATED, lead - FAR_BEHIND)]
 
 
 def _levelled(evidence: Iterable[Evidence], others: Sequence[Rule]) -> Iterator[Contradiction]:

@@ -26,6 +26,8 @@ class Candidate:
     statement: Statement
     similarity: float
     """The cosine, raised for rare words that the two share."""
+    nearness: float
+    """The same, raised again if they are under the same heading."""
 
 
 def ranked(
@@ -36,18 +38,18 @@ def ranked(
         return []
     texts = [statement.text for statement in statements]
     shared = _SharedTerms(texts)
-
-    def nearness(candidate: Candidate) -> float:
-        same_heading = candidate.statement.rule.heading.casefold() == rule.heading.casefold()
-        return candidate.similarity + SAME_HEADING_BONUS * same_heading
-
+    heading = rule.heading.casefold()
+    bonuses = [SAME_HEADING_BONUS * (s.rule.heading.casefold() == heading) for s in statements]
     rankings = []
     for window in windows(rule):
         # By its nearest sentence, so that one aside in a window on another subject is found.
         rows = zip(window.sentences, similarity(window.sentences, texts), strict=True)
         best = map(max, zip(*(shared.added_to(*row) for row in rows), strict=True))
-        candidates = [Candidate(window, *pair) for pair in zip(statements, best, strict=True)]
-        rankings.append(sorted(candidates, key=nearness, reverse=True))
+        candidates = [
+            Candidate(window, statement, close, close + bonus)
+            for statement, close, bonus in zip(statements, best, bonuses, strict=True)
+        ]
+        rankings.append(sorted(candidates, key=lambda candidate: -candidate.nearness))
     return rankings
 
 

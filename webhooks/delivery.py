@@ -1,0 +1,38 @@
+"""Accept a delivery only if GitHub signed it."""
+
+import json
+from collections.abc import Mapping
+
+from gidgethub import ValidationFailure
+from gidgethub.sansio import Event, validate_event
+
+MAX_DELIVERY_BYTES = 25 * 1024 * 1024
+
+
+class Unsigned(Exception):
+    """The signature is missing or wrong."""
+
+
+class Malformed(Exception):
+    """The delivery is signed, but is not an event."""
+
+
+def verify(headers: Mapping[str, str], body: bytes, *, secret: str) -> Event:
+    # gidgethub's own `Event.from_http` would also accept SHA-1, or no signature without a secret.
+    signature = headers.get("X-Hub-Signature-256", "")
+    if not secret or not signature.isascii() or not signature.startswith("sha256="):
+        raise Unsigned("A valid X-Hub-Signature-256 header is required.")
+    try:
+        validate_event(body, signature=signature, secret=secret)
+    except ValidationFailure:
+        raise Unsigned("The signature does not match the webhook secret.") from None
+    event, guid = headers.get("X-GitHub-Event"), headers.get("X-GitHub-Delivery")
+    if not event or not guid:
+        raise Malformed("The X-GitHub-Event and X-GitHub-Delivery headers are required.")
+    try:
+        payload = json.loads(body)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise Malformed("The body must be a JSON object.")
+    return Event(payload, event=event, delivery_id=guid)

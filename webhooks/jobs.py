@@ -1,0 +1,166 @@
+"""The work that a delivery asks for.
+
+Jobs wait in the queue as JSON across upgrades: a field may be added with a default, never renamed.
+"""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+Sha = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+
+
+class Repository(BaseModel, frozen=True):
+    id: int
+    full_name: str
+    installation: int = 0
+    # Installation events do not carry the rest.
+    html_url: str = ""
+    clone_url: str = ""
+    default_branch: str = ""
+
+
+class _Job(BaseModel, frozen=True):
+    coalesces: ClassVar[bool] = False
+    """An evaluation reads what is true when it starts, so one that is waiting serves for all."""
+
+    kind: str
+    repository: Repository
+
+    @property
+    def lane(self) -> str:
+        """Jobs in one lane run one at a time."""
+        return f"{self.repository.id}/{self._subject}"
+
+    @property
+    def key(self) -> str:
+        """Equal for jobs that ask for the same thing."""
+        return f"{self.lane}/{self.kind}/{self._occasion}"
+
+    @property
+    def _subject(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def _occasion(self) -> str:
+        return ""
+
+
+class _IssueJob(_Job, frozen=True):
+    number: int
+
+    @property
+    def _subject(self) -> str:
+        return str(self.number)
+
+
+class EvaluatePull(_IssueJob, frozen=True):
+    coalesces = True
+    kind: Literal["evaluate-pull"] = "evaluate-pull"
+
+
+class ReconcileLabels(_IssueJob, frozen=True):
+    coalesces = True
+    kind: Literal["reconcile-labels"] = "reconcile-labels"
+
+
+class Command(_IssueJob, frozen=True):
+    kind: Literal["command"] = "command"
+    place: Literal["conversation", "thread", "review"]
+    comment: int
+    thread: int | None = None
+    """The first comment of the review thread: GitHub takes replies to no other."""
+    on_pull: bool
+    sender: str
+    text: str
+    """What follows `/rulekeeper`."""
+    url: str
+
+    @property
+    def _occasion(self) -> str:
+        return f"{self.place}-{self.comment}"
+
+
+class Form(_IssueJob, frozen=True):
+    coalesces = True  # one form sends both `opened` and `labeled`
+    kind: Literal["form"] = "form"
+    sender: str
+    label: str
+    body: str
+    digest: str
+    """Of the sender and the body."""
+    url: str
+
+    @property
+    def _occasion(self) -> str:
+        return self.digest
+
+
+class Button(_IssueJob, frozen=True):
+    kind: Literal["button"] = "button"
+    button: str
+    head_sha: Sha
+    sender: str
+    delivery: str
+
+    @property
+    def _occasion(self) -> str:
+        return self.delivery
+
+
+class _CommitJob(_Job, frozen=True):
+    coalesces = True
+    head_sha: Sha
+
+    @property
+    def _subject(self) -> str:
+        return self.head_sha
+
+
+class EvaluateGroup(_CommitJob, frozen=True):
+    kind: Literal["evaluate-group"] = "evaluate-group"
+    base_sha: Sha
+    branch: str
+    """The queue's own branch, which names the base and the pull request."""
+
+
+class BranchMoved(_CommitJob, frozen=True):
+    kind: Literal["branch-moved"] = "branch-moved"
+    branch: str
+    before: Sha
+
+    @property
+    def _occasion(self) -> str:
+        return f"{self.before}:{self.branch}"
+
+
+class Rerun(_CommitJob, frozen=True):
+    kind: Literal["rerun"] = "rerun"
+
+
+class Installed(_Job, frozen=True):
+    coalesces = True
+    kind: Literal["installed"] = "installed"
+
+    @property
+    def _subject(self) -> str:
+        return "installation"
+
+
+Job = (
+    EvaluatePull
+    | ReconcileLabels
+    | Command
+    | Form
+    | Button
+    | EvaluateGroup
+    | BranchMoved
+    | Rerun
+    | Installed
+)
+
+_JOB: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])
+
+
+def read_job(stored: str) -> Job:
+    return _JOB.validate_json(stored)

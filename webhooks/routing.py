@@ -1,0 +1,195 @@
+"""Which jobs an event asks for. Most ask for none, and never reach the queue."""
+
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from typing import Any, Literal
+
+from gidgethub.sansio import Event
+
+from webhooks import jobs, vocabulary
+from webhooks.delivery import Malformed
+from webhooks.jobs import Job, Repository
+
+_Route = Callable[[Event], Iterator[Job]]
+_ROUTES: dict[tuple[str, str | None], _Route] = {}
+
+
+def jobs_for(event: Event) -> list[Job]:
+    try:
+        route = _ROUTES.get((event.event, event.data.get("action")))
+        # Without an installation there is no token to act with: this is a repository's own hook.
+        return list(route(event)) if route and event.data.get("installation") else []
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise Malformed(f"The body is not that of a {event.event} event.") from None
+
+
+def _on(event: str, *actions: str) -> Callable[[_Route], _Route]:
+    def register(route: _Route) -> _Route:
+        _ROUTES.update({(event, action): route for action in actions or (None,)})
+        return route
+
+    return register
+
+
+def _repository(event: Event, fields: Any = None) -> Repository:
+    fields = fields or event.data["repository"]
+    return Repository.model_validate({**fields, "installation": event.data["installation"]["id"]})
+
+
+def _number(event: Event) -> Any:
+    return (event.data.get("pull_request") or event.data["issue"])["number"]
+
+
+def _is_on_pull(event: Event) -> bool:
+    return "pull_request" in event.data or bool(event.data["issue"].get("pull_request"))
+
+
+@_on("pull_request", "opened", "reopened", "synchronize", "closed", "dequeued")
+@_on("pull_request_review", "dismissed")
+def _evaluate(event: Event) -> Iterator[Job]:
+    yield jobs.EvaluatePull(repository=_repository(event), number=_number(event))
+
+
+@_on("pull_request", "edited")
+def _retargeted(event: Event) -> Iterator[Job]:
+    if "base" in event.data.get("changes", {}):
+        yield from _evaluate(event)
+
+
+@_on("pull_request", "labeled", "unlabeled")
+def _labelled(event: Event) -> Iterator[Job]:
+    if vocabulary.is_promotion_label((event.data.get("label") or {}).get("name", "")):
+        yield jobs.ReconcileLabels(repository=_repository(event), number=_number(event))
+
+
+@_on("pull_request_review", "submitted")
+def _reviewed(event: Event) -> Iterator[Job]:
+    review = event.data["review"]
+    yield from _command(event, review, "review")
+    if review["state"].casefold() != "commented":
+        yield from _evaluate(event)
+
+
+@_on("issue_comment", "created")
+def _commented(event: Event) -> Iterator[Job]:
+    yield from _command(event, event.data["comment"], "conversation")
+
+
+@_on("pull_request_review_comment", "created")
+def _commented_on_a_line(event: Event) -> Iterator[Job]:
+    comment = event.data["comment"]
+    yield from _command(event, comment, "thread", comment.get("in_reply_to_id") or comment["id"])
+
+
+def _command(
+    event: Event,
+    comment: Any,
+    place: Literal["conversation", "thread", "review"],
+    thread: int | None = None,
+) -> Iterator[Job]:
+    text = vocabulary.command_text(comment["body"] or "")
+    if text is not None and not _is_our_own(event, comment["body"]):
+        yield jobs.Command(
+            repository=_repository(event),
+            number=_number(event),
+            place=place,
+            comment=comment["id"],
+            thread=thread,
+            on_pull=_is_on_pull(event),
+            sender=event.data["sender"]["login"],
+            text=text,
+            url=comment["html_url"],
+        )
+
+
+def _is_our_own(event: Event, body: str) -> bool:
+    return event.data["sender"]["type"] == "Bot" and body.startswith(vocabulary.MARKER_PREFIX)
+
+
+@_on("issue_comment", "edited", "deleted")
+@_on("pull_request_review_comment", "edited", "deleted")
+def _comment_changed(event: Event) -> Iterator[Job]:
+    """Editing an `allow`, or the reply that records it, takes the permission back."""
+    body = event.data["comment"]["body"] or ""
+    earlier = event.data.get("changes", {}).get("body", {}).get("from") or ""
+    if (
+        _is_on_pull(event)
+        and not _is_our_own(event, body)
+        and any(map(_concerns_us, (body, earlier)))
+    ):
+        yield from _evaluate(event)
+
+
+def _concerns_us(body: str) -> bool:
+    return body.startswith(vocabulary.MARKER_PREFIX) or vocabulary.command_text(body) is not None
+
+
+@_on("issues", "opened", "labeled")
+def _form(event: Event) -> Iterator[Job]:
+    issue, sender = event.data["issue"], event.data["sender"]["login"]
+    opened = event.data["action"] == "opened"
+    labels = issue.get("labels", []) if opened else filter(None, [event.data.get("label")])
+    for label in labels:
+        if vocabulary.label_name(label["name"]) == vocabulary.LEARNING_LABEL:
+            body = issue["body"] or ""
+            yield jobs.Form(
+                repository=_repository(event),
+                number=issue["number"],
+                sender=sender,
+                label=label["name"],
+                body=body,
+                digest=sha256(f"{sender}\n{body}".encode()).hexdigest()[:16],
+                url=issue["html_url"],
+            )
+
+
+@_on("push")
+def _pushed(event: Event) -> Iterator[Job]:
+    kind, _, branch = event.data["ref"].removeprefix("refs/").partition("/")
+    is_queue = branch.startswith(vocabulary.QUEUE_PREFIX)
+    if kind == "heads" and not is_queue and not event.data["deleted"]:
+        yield jobs.BranchMoved(
+            repository=_repository(event),
+            branch=branch,
+            before=event.data["before"],
+            head_sha=event.data["after"],
+        )
+
+
+@_on("merge_group", "checks_requested")
+def _queued(event: Event) -> Iterator[Job]:
+    group = event.data["merge_group"]
+    yield jobs.EvaluateGroup(
+        repository=_repository(event),
+        head_sha=group["head_sha"],
+        base_sha=group["base_sha"],
+        branch=group["head_ref"].removeprefix("refs/heads/"),
+    )
+
+
+@_on("check_run", "rerequested")
+@_on("check_suite", "rerequested")
+def _rerun(event: Event) -> Iterator[Job]:
+    yield jobs.Rerun(repository=_repository(event), head_sha=event.data[event.event]["head_sha"])
+
+
+@_on("check_run", "requested_action")
+def _clicked(event: Event) -> Iterator[Job]:
+    run = event.data["check_run"]
+    # A fork's check run lists no pull request, so the number travels in `external_id`.
+    if (run["external_id"] or "").startswith(vocabulary.PULL_CHECK_PREFIX):
+        yield jobs.Button(
+            repository=_repository(event),
+            number=run["external_id"].removeprefix(vocabulary.PULL_CHECK_PREFIX),
+            button=event.data["requested_action"]["identifier"],
+            head_sha=run["head_sha"],
+            sender=event.data["sender"]["login"],
+            delivery=event.delivery_id,
+        )
+
+
+@_on("installation", "created")
+@_on("installation_repositories", "added")
+def _installed(event: Event) -> Iterator[Job]:
+    for fields in event.data.get("repositories") or event.data.get("repositories_added") or []:
+        yield jobs.Installed(repository=_repository(event, fields))

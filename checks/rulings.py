@@ -1,6 +1,7 @@
 """An owner's decision that a finding may pass, kept as one file so that no two conflict."""
 
 import datetime
+from collections.abc import Iterable
 
 import yaml
 from pydantic import BaseModel, Field
@@ -10,8 +11,9 @@ from checks.finding import ID_LENGTH, Code, Finding
 from checks.shown import shown
 from checks.watched import RULINGS
 from checks.yaml_file import parse_model
+from memory.edit import Draft
 from memory.errors import FileError
-from memory.tree import Edit, Tree, names, read_text, write_text
+from memory.tree import Edit, Tree, names, read_text
 
 ONE_TIME_CODES = (Code.PROTECTED, Code.UNCHECKED)
 """A ruling on these lets one change through. Once merged, it is only a record."""
@@ -51,10 +53,12 @@ def rule_on(
     )
 
 
-def record(tree: Tree, ruling: Ruling) -> Edit:
-    values = ruling.model_dump(exclude_none=True)
-    text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=100)
-    return write_text(tree, ruling.file, text)
+def record(tree: Tree, rulings: Iterable[Ruling]) -> Edit:
+    draft = Draft(tree)
+    for ruling in rulings:
+        values = ruling.model_dump(exclude_none=True)
+        draft.write(ruling.file, yaml.safe_dump(values, sort_keys=False, allow_unicode=True))
+    return draft.edit
 
 
 def read_ruling(tree: Tree, path: str) -> Ruling:

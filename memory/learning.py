@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from memory import audit
-from memory.chain import Memory
+from memory import audit, layout
+from memory.chain import Memory, load
 from memory.edit import Draft
 from memory.errors import InputError
 from memory.layout import Slot
@@ -51,12 +51,27 @@ class Lesson:
         return content_hash(f"{self.slot.space}\n{gist(self.text)}")[:12]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Teaching:
+    text: str
+    scope: str = "project"
+    heading: str | None = None
+    space: str | None = None
+
+    def lesson_in(self, tree: Tree) -> tuple[Lesson, Rule | None]:
+        """The lesson, and the rule that already says it."""
+        memory = load(tree)
+        space = layout.choose_space(memory.spaces, self.space)
+        lesson = _make_lesson(self.text, space=space, scope=self.scope, heading=self.heading)
+        return lesson, _known_as(memory, lesson)
+
+
 def is_replaced_in_team(heading: str) -> bool:
     """Whether AI-DLC's practices interview overwrites this section of team.md."""
     return heading.casefold() in _REPLACED_IN_TEAM
 
 
-def make_lesson(text: str, *, space: str, scope: str, heading: str | None) -> Lesson:
+def _make_lesson(text: str, *, space: str, scope: str, heading: str | None) -> Lesson:
     layer = _layer(scope)
     text = re.sub(r"^[-*+] +", "", unwrap(text.splitlines()))
     if not text:
@@ -105,7 +120,7 @@ def _require_plain(lesson: Lesson) -> None:
         raise InputError(problem.problem)
 
 
-def known_as(memory: Memory, lesson: Lesson) -> Rule | None:
+def _known_as(memory: Memory, lesson: Lesson) -> Rule | None:
     """The rule that already gives every agent of the space this lesson."""
     rules = (rule for rule in memory.chain(lesson.slot.space) if rule.layer is not Layer.PHASE)
     return next((rule for rule in rules if gist(rule.text) == gist(lesson.text)), None)

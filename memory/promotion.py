@@ -1,16 +1,18 @@
 """Move rules from project.md to team.md and back. The audit rows remember where they were."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from textwrap import dedent
 
 from memory import audit
-from memory.chain import load, open_document
+from memory.chain import Memory, load, open_document
 from memory.diff import REWORDING_SIMILARITY, lasting_cid, rule_changes, similarity
 from memory.document import Document
 from memory.edit import Draft
+from memory.errors import InputError
 from memory.layout import Slot
 from memory.learning import CORRECTIONS, is_replaced_in_team
 from memory.rule import Form, Layer, Rule, gist
@@ -44,9 +46,29 @@ def added_rules(before: Tree, after: Tree, layer: Layer) -> list[Rule]:
     return [rule for rule in added if rule.layer is layer and not rule.is_aside]
 
 
-def with_dependents(document: Document, rule: Rule) -> list[Rule]:
-    """The rule and those that it introduces."""
-    return _blocks(document, [other for other in document.rules if other.line >= rule.line])[0]
+def named(memory: Memory, prefix: str) -> list[Rule]:
+    """The project rule whose hash, or whose cid's hash, starts so; then those it introduces."""
+    if not re.fullmatch("[0-9a-f]{6,64}", prefix := prefix.casefold()):
+        raise InputError("Name the rule by at least 6 digits of its hash from `rulekeeper rules`.")
+    matches = [
+        rule
+        for space in memory.spaces
+        for rule in memory.chain(space)
+        if rule.hash.startswith(prefix) or f":{prefix}" in (lasting_cid(rule) or "")[-65:]
+    ]
+    candidates = [rule for rule in matches if rule.layer is Layer.PROJECT]
+    if matches and not candidates:
+        where = f"{matches[0].path}:{matches[0].line}"
+        raise InputError(
+            f"{where}: Only a rule in project.md can be promoted, and only to team.md."
+        )
+    if not candidates:
+        raise InputError(f"No rule has the hash {prefix}. `rulekeeper rules` lists them.")
+    if len({(rule.space, rule.hash) for rule in candidates}) > 1:
+        places = ", ".join(f"{rule.path}:{rule.line}" for rule in candidates)
+        raise InputError(f"{prefix} names several rules ({places}). Give more of the hash.")
+    document = memory.documents[Slot.of(candidates[0])]
+    return _blocks(document, document.rules[document.rules.index(candidates[0]) :])[0]
 
 
 def promote(
@@ -80,7 +102,19 @@ def promote(
     return Moves(draft.edit, moved, left)
 
 
-def promotion_rows(tree: Tree, space: str, writer: str) -> list[audit.Row]:
+def old_headings(tree: Tree, added: Sequence[Rule], *, writer: str) -> dict[Rule, str]:
+    """Of the added rules, those that `writer` promoted, with the heading that each came from."""
+    in_team = [rule for rule in added if rule.layer is Layer.TEAM]
+    return {
+        rule: _origin(row)[0]
+        for space in {rule.space for rule in in_team}
+        for rule, row in _match(
+            _rows(tree, space, writer), [rule for rule in in_team if rule.space == space]
+        ).items()
+    }
+
+
+def _rows(tree: Tree, space: str, writer: str) -> list[audit.Row]:
     rows = audit.read_rows(tree, audit.shard_path(space, writer))
     return [row for row in rows if row.event == EVENT]
 
@@ -92,7 +126,7 @@ def demote(ancestor: Tree, head: Tree, *, writer: str) -> Moves:
     added = added_rules(ancestor, head, Layer.TEAM)
     for space in load(head).spaces:
         project, team = Slot(space, Layer.PROJECT), Slot(space, Layer.TEAM)
-        rows = promotion_rows(head, space, writer)
+        rows = _rows(head, space, writer)
         if not rows:
             continue
         document = open_document(head, team)

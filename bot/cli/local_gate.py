@@ -1,0 +1,97 @@
+"""The gate at a terminal, where there is nobody to ask: rulings in the change count as they are."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from bot.cli.formats import FORMATS
+from bot.cli.terminal import Status, complain
+from bot.git.folder import FolderTree
+from bot.judge.configured import configured_judge
+from bot.settings import Settings, from_environment
+from checks.change import Change
+from checks.finding import Code
+from checks.gate import run_gate
+from checks.report import Clearance, Report, Verdict
+from checks.rulings import Ruling, proposed_rulings, rule_on
+from checks.watched import RULINGS
+from memory.rule import content_hash
+from memory.tree import Edit, EditedTree
+
+_REMEMBERED = TypeAdapter(dict[str, Ruling])
+_MAX_REMEMBERED = 2000
+
+
+def judge_locally(root: Path, change: Change, only: Collection[str] | None = None) -> Report:
+    rulings = proposed_rulings(change).values()
+    consent = {r.finding: Clearance(r.by, "allowed", r.reason) for r in rulings}
+    judge = configured_judge(from_environment(Settings))
+    report = run_gate(change, judge, consent=consent, only=only)
+    findings = [
+        finding
+        for finding in report.findings
+        if not (finding.code == Code.PROTECTED and finding.path.startswith(f"{RULINGS}/"))
+    ]
+    report = replace(report, findings=findings)
+    _remember(root, report)
+    return report
+
+
+def finish(report: Report, output_format: str = "text") -> NoReturn:
+    print(FORMATS[output_format](report))
+    for finding in report.findings:
+        if finding.code == Code.UNCHECKED and output_format != "text":
+            complain(finding.message)
+    statuses = {Verdict.BLOCKED: Status.BLOCKED, Verdict.UNCHECKED: Status.UNCHECKED}
+    raise typer.Exit(statuses.get(report.verdict, Status.PASSED))
+
+
+def apply_if_passing(tree: FolderTree, edit: Edit) -> None:
+    """No later gate will see this edit, so write nothing unless it passes now."""
+    report = judge_locally(tree.root, Change(tree, EditedTree(edit, tree)))
+    if report.blocking:
+        complain("Nothing was written.")
+        finish(report)
+    tree.apply(edit)
+    if report.findings or report.caveats:
+        print(FORMATS["text"](report))
+
+
+@contextmanager
+def editing(root: Path) -> Iterator[FolderTree]:
+    """The working tree, held so that two agents learning at once do not lose a line."""
+    lock = _state_file(root).with_suffix(".lock")
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):
+        yield FolderTree(root)
+
+
+def remembered(root: Path) -> dict[str, Ruling]:
+    """A blank ruling for each finding lately reported here, by id. An id alone is too short."""
+    try:
+        return _REMEMBERED.validate_json(_state_file(root).read_bytes())
+    except (OSError, ValidationError):
+        return {}
+
+
+def _remember(root: Path, report: Report) -> None:
+    if not report.findings:
+        return
+    today = datetime.now(UTC).date()
+    blanks = {f.id: rule_on(f, reason="-", by="-", date=today) for f in report.findings}
+    recent = dict([*remembered(root).items(), *blanks.items()][-_MAX_REMEMBERED:])
+    file = _state_file(root)
+    with suppress(OSError):  # a read-only home must not fail the check
+        FolderTree(file.parent).apply({file.name: _REMEMBERED.dump_json(recent)})
+
+
+def _state_file(root: Path) -> Path:
+    name = content_hash(root.resolve().as_uri())[:32]
+    return from_environment(Settings).cache / "checkouts" / f"{name}.json"

@@ -1,0 +1,55 @@
+"""The commands, and how each way of failing becomes one message and an exit status."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from bot.cli import allow, check, learn, promote, rules, serve
+from bot.cli.terminal import Status, complain
+from bot.errors import Unavailable
+from memory.errors import InputError
+
+app = typer.Typer(
+    help="Review AI coding agents' memory files like code.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (check.check, rules.rules, learn.learn, promote.promote, allow.allow, serve.serve):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rulekeeper {version('rulekeeper')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Options that belong to no command."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal may lack a rule's script
+    try:
+        app(prog_name="rulekeeper")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(Status.BAD_INPUT)
+    except (Unavailable, OSError) as error:
+        complain(str(error))
+        sys.exit(Status.UNCHECKED)
+    except Exception as error:
+        # Python's own status for a crash is 1, which would read as "something blocks".
+        complain(f"{type(error).__name__}: {error}")
+        sys.exit(Status.UNCHECKED)

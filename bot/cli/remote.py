@@ -1,0 +1,48 @@
+"""The GitHub repository behind a clone, reached with the user's own token."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from bot.flows.workspace import Workspace, open_mirror
+from bot.git.checkout import open_checkout
+from bot.github.client import Api, FixedToken, Refused, new_session
+from bot.settings import Settings, from_environment
+from memory.errors import InputError
+from webhooks.jobs import Repository
+
+_FULL_NAME = re.compile(r"(?:://[^/]+/|^[^/]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+
+
+@asynccontextmanager
+async def open_remote(path: Path) -> AsyncIterator[tuple[Workspace, str]]:
+    """The repository of the remote `origin`, and the user's name."""
+    settings = from_environment(Settings)
+    if settings.gh_token is None:
+        raise InputError("Set GH_TOKEN to open a pull request, or use --local.")
+    with open_checkout(path) as checkout:
+        match = _FULL_NAME.search(checkout.setting("remote.origin.url"))
+        user = checkout.user
+    if match is None:
+        raise InputError("The remote `origin` is not a GitHub repository. Set it, or use --local.")
+    tokens = FixedToken(settings.gh_token.get_secret_value().strip())
+    async with new_session() as session:
+        api = Api(session, settings.github_api_url, tokens, match[1])
+        try:
+            fields = await api.get(f"/repos/{match[1]}")
+        except Refused as refusal:
+            raise InputError(f"GH_TOKEN cannot read {match[1]}. {refusal}") from None
+        if not fields.get("permissions", {}).get("push", True) and fields["permissions"]["pull"]:
+            raise InputError(f"GH_TOKEN has no write access to {match[1]}. Use --local instead.")
+        repository = Repository.model_validate(fields)
+        api.repository = repository.full_name  # it may have been renamed since the clone
+        async with open_mirror(settings, repository, tokens) as mirror:
+            yield Workspace(repository, api, mirror), await _login(api) or user
+
+
+async def _login(api: Api) -> str | None:
+    try:
+        return str((await api.get("/user"))["login"])
+    except Refused:
+        return None  # a workflow's token belongs to no user

@@ -1,0 +1,58 @@
+"""`rulekeeper rules`"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from bot.cli.terminal import Repository, SpaceOption, active_space, complain, find_root, say
+from memory.errors import InputError
+from memory.layout import SPACES, choose_space
+from memory.rule import Rule
+
+_PHASES = ("ideation", "inception", "construction", "operation")
+
+
+def rules(
+    path: Repository = Path(),
+    phase: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this phase's file; by default all.")
+    ] = None,
+    space: SpaceOption = None,
+    output_format: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+) -> None:
+    """List the rules that an agent is given, broadest layer first."""
+    from bot.git.folder import FolderTree
+    from checks.credentials import redact
+    from memory.chain import load
+
+    root = find_root(path)
+    memory = load(FolderTree(root))
+    if not memory.spaces:
+        raise InputError(f"{root} has no memory files. They belong in {SPACES}/default/memory.")
+    space = choose_space(memory.spaces, space or active_space(root))
+    documents = {slot: doc for slot, doc in memory.documents.items() if slot.space == space}
+    phases = dict.fromkeys([*_PHASES, *(slot.phase for slot in documents if slot.phase)])
+    if phase is not None and phase not in phases:
+        raise InputError(f"There is no phase {phase!r}. Use one of: {', '.join(phases)}.")
+    chain = memory.chain(space, phase)
+    for document in documents.values():
+        for problem in document.problems:
+            complain(str(problem))
+    if output_format == "json":
+        listed = [{**_fields(rule), "text": redact(rule.text)} for rule in chain]
+        print(json.dumps({"rules": listed}, indent=2))
+        return
+    for (file, heading), group in groupby(chain, lambda rule: (rule.path, rule.heading)):
+        say(f"{file.rpartition('/memory/')[2]} › {heading}" if heading else file)
+        for rule in group:
+            say(f"  {rule.hash[:12]}  {'  ' * len(rule.lead_in)}{rule.text}")
+        print()
+    say(f"{len(chain)} rules in the space {space}.")
+
+
+def _fields(rule: Rule) -> dict[str, object]:
+    names = ("layer", "path", "line", "heading", "text", "hash", "learned", "cid")
+    return {name: getattr(rule, name) for name in names}

@@ -1,0 +1,56 @@
+"""What all commands share: their place, their exit status and their way of printing."""
+
+import sys
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memory.layout import ACTIVE_SPACE, SPACES
+
+Repository = Annotated[
+    Path, typer.Argument(metavar="[PATH]", exists=True, file_okay=False, help="The repository.")
+]
+RepositoryOption = Annotated[
+    Path, typer.Option("-C", metavar="PATH", exists=True, file_okay=False, help="The repository.")
+]
+SpaceOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The space; by default the active one.")
+]
+LocalOption = Annotated[
+    bool, typer.Option("--local", help="Edit the working tree instead of opening a pull request.")
+]
+
+
+class Status(IntEnum):
+    PASSED = 0
+    BLOCKED = 1
+    BAD_INPUT = 2
+    UNCHECKED = 3
+
+
+def find_root(path: Path) -> Path:
+    """The nearest folder at or above `path` that holds memory or a repository."""
+    path = path.resolve()
+    roots = (p for p in (path, *path.parents) if (p / SPACES).exists() or (p / ".git").exists())
+    return next(roots, path)
+
+
+def active_space(root: Path) -> str | None:
+    pointer = root / ACTIVE_SPACE
+    text = pointer.read_text(encoding="utf-8-sig", errors="replace") if pointer.is_file() else ""
+    return text.strip() or None
+
+
+def say(text: str) -> None:
+    """Print with credentials masked, and with no character that could steer the terminal."""
+    from checks.shown import shown
+
+    print(shown(text))
+
+
+def complain(message: str) -> None:
+    from checks.shown import shown
+
+    print(f"rulekeeper: {shown(message)}", file=sys.stderr)

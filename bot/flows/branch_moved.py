@@ -1,0 +1,87 @@
+"""A push can turn a passing pull request red, and may itself have bypassed the gate."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.flows.consent import inherited_consent
+from bot.flows.evaluate import check_on, subject_of
+from bot.flows.workspace import Context
+from bot.git.merge import Merge, compare, merge
+from bot.git.store import GitFailed
+from bot.github import pulls
+from bot.github.pulls import Pull
+from bot.messages.check import ADVISORY_NAME, outcome
+from bot.messages.links import Links
+from checks.change import Change
+from checks.gate import run_gate, unchecked
+from checks.report import Report
+from webhooks.jobs import BranchMoved
+
+
+async def branch_moved(context: Context, job: BranchMoved) -> None:
+    is_default = job.branch == context.repository.default_branch
+    dependents = await pulls.find(context.api, base=job.branch)
+    if not dependents and not is_default:
+        return
+    pushed = await asyncio.to_thread(_pushed, context, job)
+    is_ours = await asyncio.to_thread(pushed.load_if_ours)
+    if is_ours:
+        await _judge_again(context, await asyncio.to_thread(_affected, context, job, dependents))
+    if is_default:
+        report = Report()
+        if is_ours:
+            merged = await pulls.that_brought(context.api, job.head_sha)
+            members = [pull for pull in merged if pull.base.ref == job.branch]
+            consent = await inherited_consent(context, pushed, members)
+            report = await asyncio.to_thread(
+                run_gate, pushed.change, context.judge, consent=consent
+            )
+        await _advise(context, job, report, pushed)
+
+
+async def report_failure(context: Context, job: BranchMoved, cause: str) -> None:
+    await _judge_again(context, await pulls.find(context.api, base=job.branch))
+    if job.branch == context.repository.default_branch:
+        await _advise(
+            context, job, Report([unchecked(cause, about=("failure", job.head_sha))]), None
+        )
+
+
+async def _judge_again(context: Context, affected: Sequence[Pull]) -> None:
+    """Withdraw each verdict at once: judging them all takes much longer."""
+    for pull in affected:
+        await (await check_on(context, pull.head.sha)).start(subject_of(pull))
+        await context.evaluate_later(pull.number)
+
+
+def _pushed(context: Context, job: BranchMoved) -> Merge:
+    mirror = context.mirror
+    is_new_branch = not job.before.strip("0")
+    mirror.fetch_commits([job.head_sha] if is_new_branch else [job.before, job.head_sha])
+    before = mirror.run("mktree") if is_new_branch else job.before
+    return compare(mirror, before, job.head_sha)
+
+
+def _affected(context: Context, job: BranchMoved, dependents: Sequence[Pull]) -> list[Pull]:
+    def touches_ours(pull: Pull) -> bool:
+        try:
+            merged = merge(context.mirror, job.head_sha, pull.head.sha)
+        except GitFailed:
+            return True  # its own evaluation will say why
+        return merged.change.touches_ours or Change(merged.ancestor, merged.head).touches_ours
+
+    context.mirror.fetch_commits(pull.head.sha for pull in dependents)
+    return list(filter(touches_ours, dependents))
+
+
+async def _advise(context: Context, job: BranchMoved, report: Report, pushed: Merge | None) -> None:
+    notes = (
+        ["This is already on the branch, so this check only advises."] if report.blocking else []
+    )
+    links = Links(context.repository.html_url, pushed)
+    verdict = await asyncio.to_thread(outcome, report, links, notes=notes)
+    if verdict.conclusion == "failure":
+        verdict = replace(verdict, conclusion="neutral", title="The gate would have blocked this")
+    check = await check_on(context, job.head_sha, ADVISORY_NAME)
+    await check.finish(f"push:{job.before}:{job.branch}", verdict)

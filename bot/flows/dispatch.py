@@ -1,0 +1,53 @@
+"""Which flow does each job, and how it tells people when it cannot."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from bot.flows import branch_moved, evaluate, merge_group
+from bot.flows.buttons import press
+from bot.flows.commands import run_command
+from bot.flows.form import learn_from_form
+from bot.flows.installed import create_labels
+from bot.flows.promote import reconcile_labels
+from bot.flows.replies import Reply
+from bot.flows.rerun import rerun
+from bot.flows.workspace import Context
+from memory.rule import content_hash
+from webhooks import jobs
+from webhooks.jobs import Job
+
+_FLOWS: dict[type, Callable[[Context, Any], Awaitable[None]]] = {
+    jobs.EvaluatePull: evaluate.evaluate_pull,
+    jobs.ReconcileLabels: reconcile_labels,
+    jobs.Command: run_command,
+    jobs.Form: learn_from_form,
+    jobs.Button: press,
+    jobs.EvaluateGroup: merge_group.evaluate_group,
+    jobs.BranchMoved: branch_moved.branch_moved,
+    jobs.Rerun: rerun,
+    jobs.Installed: create_labels,
+}
+
+
+async def run(context: Context, job: Job) -> None:
+    await _FLOWS[type(job)](context, job)
+
+
+async def give_up(context: Context, job: Job, cause: str) -> None:
+    apology = f"Rulekeeper could not finish this. {cause} Please try again."
+    match job:
+        case jobs.EvaluatePull():
+            await evaluate.report_failure(context, job, cause)
+        case jobs.EvaluateGroup():
+            await merge_group.report_failure(context, job, cause)
+        case jobs.BranchMoved():
+            await branch_moved.report_failure(context, job, cause)
+        case jobs.Command():
+            await Reply.to_command(context, job).say(apology)
+        case jobs.Button():
+            await Reply.to_button(context, job).say(apology)
+        case jobs.Form() | jobs.ReconcileLabels():
+            name = f"failed {content_hash(job.key + cause)[:16]}"
+            await Reply(context, job.number, name, "").say(
+                f"{apology} To do so, set the label anew."
+            )

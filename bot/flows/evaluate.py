@@ -1,0 +1,107 @@
+"""Make a pull request's check and comment match what is true now."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from bot.flows.allow import record_rulings
+from bot.flows.judgement import Judgement, judge, judge_failure
+from bot.flows.promote import promoted_by_label
+from bot.flows.refresh import refresh
+from bot.flows.workspace import Context
+from bot.git.merge import Merge
+from bot.github import comments, pulls
+from bot.github.check_runs import Check
+from bot.github.commits import BranchLocked
+from bot.github.pulls import Pull
+from bot.messages.check import CHECK_NAME, outcome
+from bot.messages.rule_diff import rule_diff
+from memory.errors import FileError
+from memory.rule import Rule
+from webhooks import vocabulary
+from webhooks.jobs import EvaluatePull, ReconcileLabels
+
+_DIFF = "rule-diff"
+
+
+def subject_of(pull: Pull) -> str:
+    return f"{vocabulary.PULL_CHECK_PREFIX}{pull.number}"
+
+
+async def check_on(context: Context, sha: str, name: str = CHECK_NAME) -> Check:
+    return await Check.resume(context.api, name, sha, app_id=context.bot.app_id)
+
+
+async def evaluate_pull(context: Context, job: EvaluatePull) -> None:
+    pull, twins = await _pull_and_twins(context, job.number)
+    if not pull.is_open:
+        for twin in twins:
+            await context.evaluate_later(twin.number)
+        await _follow_labels(context, pull, {})
+        return
+    check = await check_on(context, pull.head.sha)
+    merged = await context.merge_of(pull)
+    if await asyncio.to_thread(merged.load_if_ours):
+        await check.start(subject_of(pull))
+    conversation = await comments.in_conversation(context.api, pull.number)
+    judgement = await judge(context, pull, merged, conversation)
+    # Commit before reporting: once the check passes, the pull request may merge at any moment.
+    notes = await _maintain(context, judgement, merged)
+    promoted = await asyncio.to_thread(promoted_by_label, pull, merged)
+    text = await asyncio.to_thread(
+        rule_diff, merged.change, judgement.report, judgement.links, promoted
+    )
+    current = comments.marked(conversation, _DIFF, author=context.bot.login)
+    await comments.keep(context.api, pull.number, _DIFF, text, current)
+    await _report(check, [judgement, *[await judge(context, twin) for twin in twins]], notes)
+    await _follow_labels(context, pull, promoted)
+
+
+async def report_failure(context: Context, job: EvaluatePull, cause: str) -> None:
+    pull, twins = await _pull_and_twins(context, job.number)
+    if pull.is_open:
+        judgements = [await judge_failure(context, each, cause) for each in (pull, *twins)]
+        await _report(await check_on(context, pull.head.sha), judgements, [])
+
+
+async def _pull_and_twins(context: Context, number: int) -> tuple[Pull, list[Pull]]:
+    """Twins are the other open pull requests with the same head, and so with the same check."""
+    listed = await pulls.find(context.api)
+    pull = next((p for p in listed if p.number == number), None) or await pulls.get(
+        context.api, number
+    )
+    return pull, [p for p in listed if p.head.sha == pull.head.sha and p.number != number]
+
+
+async def _maintain(context: Context, judgement: Judgement, merged: Merge) -> list[str]:
+    """Make at most one commit, since the next evaluation starts from it. Returns notes."""
+    pull = judgement.pull
+    try:
+        if await record_rulings(context, judgement) or await refresh(context, pull, merged):
+            await context.evaluate_later(pull.number)
+            return []
+    except BranchLocked as reason:
+        return [f"Rulekeeper could not update this branch, because {reason}."]
+    except FileError as error:
+        return [f"Rulekeeper could not record the ruling. {error}"]
+    if merged.conflicts:
+        return ["Git cannot merge this branch, so its rule changes were judged on top of the base."]
+    return []
+
+
+async def _report(check: Check, judgements: Sequence[Judgement], notes: list[str]) -> None:
+    worst = max(judgements, key=lambda each: (each.report.verdict, -each.pull.number))
+    if len(judgements) > 1:
+        numbers = ", ".join(str(n) for n in sorted(each.pull.number for each in judgements))
+        notes = [
+            f"Pull requests {numbers} share this commit, and so the worst of their verdicts: "
+            f"that of {worst.pull.number}. Re-run the check once they no longer do.",
+            *notes,
+        ]
+    verdict = await asyncio.to_thread(outcome, worst.report, worst.links, on_pull=True, notes=notes)
+    await check.finish(subject_of(worst.pull), verdict)
+
+
+async def _follow_labels(context: Context, pull: Pull, promoted: Mapping[Rule, str]) -> None:
+    """A push may bring more rules to promote, and leaving the merge queue unlocks the branch."""
+    if promoted or any(map(vocabulary.is_promotion_label, pull.labels)):
+        await context.enqueue(ReconcileLabels(repository=context.repository, number=pull.number))

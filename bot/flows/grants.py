@@ -1,0 +1,69 @@
+"""What owners have allowed in comments.
+
+A grant is an owner's `allow` comment together with our reply, which holds the whole fingerprint of
+each finding as it stood. Anyone with write access can edit either, so an edited one is void.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from bot.flows.owners import Owners, space_of
+from bot.flows.workspace import Context
+from bot.github import comments
+from bot.github.comments import Comment
+from checks.finding import ID_LENGTH, Finding
+from webhooks.vocabulary import command_text
+
+_IDS = re.compile(rf"(?:`?[0-9a-f]{{{ID_LENGTH}}}`?(?:[\s,:]+|$))*", re.IGNORECASE)
+_RECEIPT = re.compile(
+    re.escape(comments.marker("reply PLACE")).replace("PLACE", r"\w+ (\d+)")
+    + r"\r?\n"
+    + re.escape(comments.marker("allowed FINDINGS")).replace("FINDINGS", r"([^>]+)")
+)
+
+
+@dataclass(frozen=True)
+class Grant:
+    fingerprint: str
+    by: str
+    reason: str
+    day: date
+
+
+def ids_and_reason(arguments: str) -> tuple[list[str], str]:
+    ids = _IDS.match(arguments)
+    assert ids is not None  # the pattern also matches nothing
+    return re.findall(r"\w+", ids[0].casefold()), " ".join(arguments[ids.end() :].split())
+
+
+def receipt(findings: Iterable[Finding]) -> str:
+    """The line with which our reply to an `allow` starts."""
+    entries = (f"{finding.fingerprint}:{space_of(finding)}" for finding in findings)
+    return comments.marker(f"allowed {' '.join(entries)}")
+
+
+async def grants_on(
+    context: Context, number: int, owners: Owners, conversation: Sequence[Comment] | None = None
+) -> list[Grant]:
+    if conversation is None:
+        conversation = await comments.in_conversation(context.api, number)
+    grants = []
+    for place in (conversation, await comments.in_threads(context.api, number)):
+        intact = {comment.id: comment for comment in place if not comment.is_edited}
+        for reply in intact.values():
+            match = _RECEIPT.match(reply.body) if reply.author == context.bot.login else None
+            if match and (request := intact.get(int(match[1]))):
+                grants += await _granted(request, match[2].split(), owners)
+    return grants
+
+
+async def _granted(request: Comment, entries: Sequence[str], owners: Owners) -> list[Grant]:
+    arguments = "".join((command_text(request.body) or "").split(maxsplit=1)[1:])
+    _, reason = ids_and_reason(arguments)
+    return [
+        Grant(fingerprint, request.author, reason, request.created_at.date())
+        for fingerprint, _, space in (entry.partition(":") for entry in entries)
+        if reason and await owners.include(request.author, space)
+    ]

@@ -1,0 +1,69 @@
+"""Judge one pull request as it is now. This writes nothing."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.flows.consent import consent_for, granted
+from bot.flows.grants import Grant, grants_on
+from bot.flows.owners import Owners
+from bot.flows.workspace import Context
+from bot.git.merge import Merge
+from bot.git.store import GitFailed, GitTree
+from bot.github.comments import Comment
+from bot.github.pulls import Pull
+from bot.messages.links import Links
+from checks.finding import Finding
+from checks.gate import run_gate, unchecked
+from checks.report import Report
+
+
+@dataclass(frozen=True)
+class Judgement:
+    pull: Pull
+    links: Links
+    report: Report
+    owners: Owners
+    grants: Sequence[Grant] = ()
+
+    @property
+    def merge(self) -> Merge | None:
+        """None if the pull request could not be read."""
+        return self.links.merge
+
+
+async def judge(
+    context: Context,
+    pull: Pull,
+    merged: Merge | None = None,
+    conversation: Sequence[Comment] | None = None,
+) -> Judgement:
+    merged = merged or await context.merge_of(pull)
+    links = Links(context.repository.html_url, merged)
+    owners = Owners(context.api, merged.base)
+    if not await asyncio.to_thread(merged.load_if_ours):
+        return Judgement(pull, links, Report(), owners)
+    grants = await grants_on(context, pull.number, owners, conversation)
+    consent = await consent_for(context, pull, merged, owners, grants)
+    report = await asyncio.to_thread(run_gate, merged.change, context.judge, consent=consent)
+    return Judgement(pull, links, report, owners, grants)
+
+
+def failure_finding(pull: Pull, cause: str) -> Finding:
+    """Stands for a job that kept failing. It needs no git, so an owner can always allow it."""
+    return unchecked(cause, about=("failure", pull.head.sha, pull.base.ref))
+
+
+async def judge_failure(context: Context, pull: Pull, cause: str) -> Judgement:
+    finding = failure_finding(pull, cause)
+    owners = Owners(context.api, await asyncio.to_thread(_base_if_readable, context, pull))
+    clearance = granted(await grants_on(context, pull.number, owners)).get(finding.fingerprint)
+    report = Report(cleared=[(finding, clearance)]) if clearance else Report([finding])
+    return Judgement(pull, Links(context.repository.html_url, None), report, owners)
+
+
+def _base_if_readable(context: Context, pull: Pull) -> GitTree | None:
+    try:
+        return context.fetch_tree(pull.base.ref)[1]
+    except (GitFailed, OSError):
+        return None

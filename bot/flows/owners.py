@@ -1,0 +1,90 @@
+"""The owners of the org rules."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.github import people
+from bot.github.client import Api
+from checks.codeowners import read_codeowners
+from checks.config import read_config
+from checks.finding import Finding
+from memory import layout
+from memory.chain import find_slots
+from memory.errors import FileError
+from memory.layout import DEFAULT_SPACE, Slot
+from memory.rule import Layer
+from memory.tree import Tree
+
+
+def space_of(finding: Finding) -> str:
+    return finding.rule.space if finding.rule else layout.space_of(finding.path) or DEFAULT_SPACE
+
+
+@dataclass(frozen=True)
+class _Group:
+    names: Sequence[str]
+    """Users and teams, as they are to be mentioned."""
+    logins: frozenset[str]
+    is_one_person: bool
+
+
+class Owners:
+    """From the configuration, else the CODEOWNERS of org.md, else the admins. Asks only once."""
+
+    def __init__(self, api: Api, base: Tree | None) -> None:
+        self._api = api
+        self._base = base
+        self._groups: dict[str, _Group] = {}
+        self._writers: dict[str, bool] = {}
+
+    async def names(self, space: str) -> Sequence[str]:
+        return (await self._group(space)).names
+
+    async def include(self, login: str, space: str) -> bool:
+        group = await self._group(space)
+        return login.casefold() in group.logins and await self._can_write(login)
+
+    async def is_sole(self, login: str, space: str) -> bool:
+        return (await self._group(space)).is_one_person and await self.include(login, space)
+
+    async def _group(self, space: str) -> _Group:
+        if space not in self._groups:
+            named = await asyncio.to_thread(_named, self._base, space) if self._base else []
+            # Naming nobody who can write must not lock the repository for good.
+            group = await self._resolve(named) or await self._resolve(
+                await people.admins(self._api)
+            )
+            self._groups[space] = group or _Group((), frozenset(), is_one_person=False)
+        return self._groups[space]
+
+    async def _resolve(self, names: Sequence[str]) -> _Group | None:
+        logins: set[str] = set()
+        for name in names:
+            members = await people.team_members(self._api, name) if "/" in name else [name]
+            logins.update(login.casefold() for login in members)
+        writers = 0
+        for login in sorted(logins):
+            writers += await self._can_write(login)
+            if writers > 1:
+                break
+        return _Group(names, frozenset(logins), is_one_person=writers == 1) if writers else None
+
+    async def _can_write(self, login: str) -> bool:
+        if login.casefold() not in self._writers:
+            self._writers[login.casefold()] = await people.can_write(self._api, login)
+        return self._writers[login.casefold()]
+
+
+def _named(base: Tree, space: str) -> Sequence[str]:
+    try:
+        if configured := read_config(base).owners:
+            return configured
+    except FileError:
+        return []  # a broken configuration is for the admins to mend
+    # What belongs to no space, or to one that the base lacks, falls to the main one's owners.
+    spaces = [slot.space for slot in find_slots(base, {})] or [DEFAULT_SPACE]
+    space = next(name for name in (space, DEFAULT_SPACE, spaces[0]) if name in spaces)
+    owners = read_codeowners(base).owners_of(Slot(space, Layer.ORG).path)
+    # GitHub offers no way from an e-mail address to an account.
+    return [owner[1:] for owner in owners if owner.startswith("@")]

@@ -1,0 +1,135 @@
+"""The label `promote to team` moves a pull request's new rules to team.md, and back."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.flows.promotion_label import Wish, read_wish
+from bot.flows.promotion_pull import promote_rules, promotion_proposal
+from bot.flows.proposals import find_seat, propose
+from bot.flows.replies import Reply
+from bot.flows.workspace import Context
+from bot.git.merge import Merge, merge
+from bot.github import commits, pulls
+from bot.github.commits import BranchLocked
+from bot.github.pulls import Pull
+from bot.messages.markdown import render
+from memory import promotion
+from memory.chain import load
+from memory.diff import lasting_cid
+from memory.errors import InputError
+from memory.layout import Slot
+from memory.promotion import Moves
+from memory.rule import Layer, Rule
+from memory.tree import Tree
+from webhooks.jobs import ReconcileLabels
+
+
+async def reconcile_labels(context: Context, job: ReconcileLabels) -> None:
+    pull = await pulls.get(context.api, job.number)
+    wish = await read_wish(context, pull)
+    if wish is None:
+        return
+    reply = Reply(context, pull.number, f"reply label {wish.event.id}", wish.event.actor)
+    try:
+        if pull.is_open and not pull.is_fork:
+            await _move_in_place(context, pull, wish, reply)
+        else:
+            await _follow_up(context, pull, wish, reply)
+    except BranchLocked as reason:
+        await reply.say(f"The rules stay where they are for now, because {reason}.")
+    except InputError as error:
+        await reply.say(f"The rules could not be moved. {error}")
+
+
+def promoted_by_label(pull: Pull, merged: Merge) -> dict[Rule, str]:
+    """The old heading of each rule of the result that the label has moved."""
+    if not merged.change.touches_ours:
+        return {}
+    added = [change.rule for change in merged.change.rules if change.kind == "added"]
+    return promotion.old_headings(merged.head, added, writer=_writer(pull))
+
+
+def _writer(pull: Pull) -> str:
+    return f"promotion in {pull.base.repository_id}#{pull.number}"
+
+
+def _new_project_rules(merged: Merge) -> list[Rule]:
+    merged.obtain_blobs()
+    return promotion.added_rules(merged.ancestor, merged.head, Layer.PROJECT)
+
+
+async def _move_in_place(context: Context, pull: Pull, wish: Wish, reply: Reply) -> None:
+    merged = await context.merge_of(pull)
+
+    def plan() -> Moves:
+        rules = _new_project_rules(merged)
+        if wish.promote:
+            return promote_rules(merged.head, merged.head, rules, _writer(pull))
+        return promotion.demote(merged.ancestor, merged.head, writer=_writer(pull))
+
+    moves = await asyncio.to_thread(plan)
+    if moves.edit:
+        subject = "Promote to team.md" if wish.promote else "Move back to project.md"
+        message = f"{subject}\n\nRequested-by: {wish.event.actor}\n"
+        commit = await context.commit_of(moves.edit, parent=pull.head.sha, message=message)
+        await commits.onto_pull(context.api, pull, commit)
+        await context.evaluate_later(pull.number)
+    promoted_earlier = await asyncio.to_thread(promoted_by_label, pull, merged)
+    if wish.promote and (moves.left or not (moves.moved or promoted_earlier)):
+        await reply.post(render("promotion_reply", pull=None, left=moves.left))
+
+
+async def _follow_up(context: Context, pull: Pull, wish: Wish, reply: Reply) -> None:
+    """We cannot commit to a fork or to history, so the promotion is a pull request of its own."""
+    # While a fork is open its rules are only copied. Once it has merged they can be moved.
+    names = {"copy": f"promote-{pull.number}-copy", "move": f"promote-{pull.number}-move"}
+    wanted = wish.promote and ("move" if pull.merged_at else "copy" if pull.is_open else None)
+    request = f"label {wish.event.id}"
+    for kind, name in names.items():
+        # A fork that was closed unmerged may have been closed in favour of its copy.
+        if kind != wanted and (wanted or not wish.promote):
+            taken = (await find_seat(context, name, request)).taken
+            if taken and taken.pull.is_open:
+                await pulls.close(context.api, taken.pull.number)
+    if not wanted:
+        return
+    seat = await find_seat(context, names[wanted], request)
+    proposed, moves = seat.taken, Moves()
+    if proposed is None:
+        base_sha, moves, was_promoted = await asyncio.to_thread(_plan, context, pull, seat.branch)
+        if moves.edit:
+            proposal = promotion_proposal(moves, sender=wish.event.actor, origin=pull.number)
+            proposed = await propose(context, seat, proposal, base=pull.base.ref, base_sha=base_sha)
+            await context.evaluate_later(proposed.pull.number)
+        elif was_promoted:
+            return
+    opened = proposed.pull if proposed else None
+    text = render("promotion_reply", pull=opened, is_merged=bool(pull.merged_at), left=moves.left)
+    await replace(reply, name=f"{reply.name} {wanted}").post(text)
+
+
+def _plan(context: Context, pull: Pull, writer: str) -> tuple[str, Moves, bool]:
+    """The base, the moves on it, and whether the pull request itself promoted any rule."""
+    mirror, landing = context.mirror, pull.merge_commit_sha if pull.merged_at else None
+    base_sha, base = context.fetch_tree(pull.base.ref, filter(None, [pull.head.sha, landing]))
+    # Once it has merged, only the base as it was before shows what the pull request added.
+    then = mirror.run("rev-parse", f"{landing}^") if landing else base_sha
+    merged = merge(mirror, then, pull.head.sha)
+    rules = _new_project_rules(merged)
+    if landing:
+        moves = promote_rules(base, base, _still_there(rules, base), writer)
+    else:
+        moves = promote_rules(base, merged.head, rules, writer)
+    return base_sha, moves, bool(promoted_by_label(pull, merged))
+
+
+def _still_there(rules: Sequence[Rule], base: Tree) -> list[Rule]:
+    wordings = {(Slot.of(rule), rule.wording) for rule in rules}
+    cids = {(Slot.of(rule), cid) for rule in rules if (cid := lasting_cid(rule))}
+    return [
+        rule
+        for rule in load(base).passages
+        if not rule.is_aside
+        and ((Slot.of(rule), rule.wording) in wordings or (Slot.of(rule), rule.cid) in cids)
+    ]

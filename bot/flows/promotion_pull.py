@@ -1,0 +1,58 @@
+"""A promotion as a pull request of its own."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from bot.flows.proposals import Proposal, Proposed, find_seat, propose
+from bot.flows.workspace import Workspace
+from bot.messages.markdown import render
+from checks.credentials import find_credentials
+from checks.invisible import as_read
+from memory import promotion
+from memory.chain import load
+from memory.errors import InputError
+from memory.promotion import Moves
+from memory.rule import Rule
+from memory.tree import Tree
+
+
+def promote_rules(tree: Tree, source: Tree, rules: Sequence[Rule], writer: str) -> Moves:
+    # The audit row would repeat a credential in a second file.
+    unsafe = [rule for rule in rules if find_credentials(as_read(rule.text))]
+    safe = [rule for rule in rules if rule not in unsafe]
+    moves = promotion.promote(tree, source, safe, now=datetime.now(UTC), writer=writer)
+    return replace(moves, left=[*moves.left, *unsafe])
+
+
+def promotion_proposal(moves: Moves, *, sender: str, origin: int | None) -> Proposal:
+    count = len(moves.moved)
+    title = f"Promote {'a rule' if count == 1 else f'{count} rules'} to team.md"
+    body = render("promotion_pull", moves=moves.moved, sender=sender, origin=origin)
+    return Proposal(edit=moves.edit, title=title, body=body, message=title)
+
+
+async def open_promotion(
+    workspace: Workspace, prefix: str, *, sender: str, request: str
+) -> Proposed:
+    """Propose promoting the default branch's rule whose hash starts with `prefix`."""
+    branch = workspace.repository.default_branch
+    base_sha, tree = await asyncio.to_thread(workspace.fetch_tree, branch)
+    rules = promotion.named(await asyncio.to_thread(load, tree), prefix)
+    seat = await find_seat(workspace, f"promote-{rules[0].hash[:12]}", request)
+    if seat.taken:
+        return seat.taken
+    moves = await asyncio.to_thread(promote_named, tree, rules, seat.branch)
+    proposal = promotion_proposal(moves, sender=sender, origin=None)
+    return await propose(workspace, seat, proposal, base=branch, base_sha=base_sha)
+
+
+def promote_named(tree: Tree, rules: Sequence[Rule], writer: str) -> Moves:
+    moves = promote_rules(tree, tree, rules, writer)
+    for rule in moves.left:
+        raise InputError(
+            f"{rule.path}:{rule.line}: This rule hangs on a table or a lead-in, or holds a "
+            "credential. Promote its lead-in instead, or move it by hand."
+        )
+    return moves

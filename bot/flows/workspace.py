@@ -1,0 +1,87 @@
+"""What a flow works with."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.git.merge import Merge, merge, obtain_watched
+from bot.git.mirror import Mirror
+from bot.git.store import GitFailed, GitTree
+from bot.github.app import Identity
+from bot.github.client import Api, TokenSource
+from bot.github.commits import Commit, File
+from bot.github.pulls import Pull
+from bot.settings import Settings
+from checks.conflict.judge import Judge
+from memory.tree import Edit
+from webhooks.jobs import EvaluatePull, Job, Repository
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One repository. Whatever reads the mirror or its trees belongs in a worker thread."""
+
+    repository: Repository
+    api: Api
+    mirror: Mirror
+
+    def fetch_tree(self, branch: str, commits: Iterable[str] = ()) -> tuple[str, GitTree]:
+        """A branch's commit and tree as they are now, with our files ready to read. It blocks."""
+        sha = self.mirror.fetch_branch(branch, commits)
+        tree = self.mirror.tree(sha)
+        obtain_watched(tree)
+        return sha, tree
+
+    async def merge_of(self, pull: Pull) -> Merge:
+        """The pull request merged into its base as that is now."""
+
+        def fetch_and_merge() -> Merge:
+            base_sha = self.mirror.fetch_branch(pull.base.ref, [pull.head.sha])
+            return merge(self.mirror, base_sha, pull.head.sha)
+
+        return await asyncio.to_thread(fetch_and_merge)
+
+    async def commit_of(self, edit: Edit, *, parent: str, message: str) -> Commit:
+        def prepare() -> Commit:
+            tree = self.mirror.tree(parent)
+            files = files_of(edit, tree)
+            return Commit(message=message, parents=[parent], base_tree=tree.id, files=files)
+
+        return await asyncio.to_thread(prepare)
+
+
+@dataclass(frozen=True)
+class Context(Workspace):
+    """A workspace in which the App acts."""
+
+    bot: Identity
+    judge: Judge
+    enqueue: Callable[[Job], Awaitable[None]]
+
+    async def evaluate_later(self, number: int) -> None:
+        await self.enqueue(EvaluatePull(repository=self.repository, number=number))
+
+
+def files_of(edit: Edit, tree: GitTree) -> dict[str, File]:
+    """Files keep their modes. GitHub refuses to delete one that is not there."""
+    entries = {path: tree.entry(path) for path in edit}
+    return {
+        path: File(entry.mode if entry else "100644", edit[path])
+        for path, entry in entries.items()
+        if entry or edit[path] is not None
+    }
+
+
+@asynccontextmanager
+async def open_mirror(
+    settings: Settings, repository: Repository, tokens: TokenSource
+) -> AsyncIterator[Mirror]:
+    folder = settings.mirror_folder(repository.id)
+    token = await tokens.token()
+    with await asyncio.to_thread(Mirror, folder, url=repository.clone_url, token=token) as mirror:
+        try:
+            yield mirror
+        except GitFailed:
+            tokens.forget()  # in case that was the cause: git does not say so reliably
+            raise

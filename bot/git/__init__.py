@@ -1,0 +1,1 @@
+"""Trees and merges, read through git."""

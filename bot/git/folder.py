@@ -1,0 +1,57 @@
+"""The files of a working tree."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory.tree import Edit, Kind, blob_id
+
+
+@dataclass(frozen=True)
+class FolderTree:
+    root: Path
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        try:
+            with os.scandir(self.root / folder) as entries:
+                return {entry.name: _kind(entry) for entry in entries}
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+
+    def digest(self, path: str) -> str:
+        return blob_id(self.read(path))
+
+    def size(self, path: str) -> int:
+        return (self.root / path).lstat().st_size
+
+    def read(self, path: str) -> bytes:
+        file = self.root / path
+        return os.fsencode(file.readlink()) if file.is_symlink() else file.read_bytes()
+
+    def apply(self, edit: Edit) -> None:
+        """Write all contents aside first, so that a full disk leaves every file as it was."""
+        staged: dict[Path, Path] = {}
+        try:
+            for path, content in edit.items():
+                if content is not None:
+                    file = self.root / path
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    staged[file] = file.with_name(f".{file.name}.{os.getpid()}.tmp")
+                    staged[file].write_bytes(content)
+                    if file.exists():
+                        shutil.copymode(file, staged[file])
+            for file, aside in staged.items():
+                aside.replace(file)
+        finally:
+            for aside in staged.values():
+                aside.unlink(missing_ok=True)
+        for path in (path for path, content in edit.items() if content is None):
+            (self.root / path).unlink(missing_ok=True)
+
+
+def _kind(entry: os.DirEntry[str]) -> Kind:
+    if entry.is_symlink():
+        return Kind.SYMLINK
+    return Kind.FOLDER if entry.is_dir() else Kind.FILE

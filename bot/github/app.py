@@ -1,0 +1,78 @@
+"""Acting as the App. Tokens live in memory only."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from datetime import datetime
+
+import aiohttp
+from gidgethub.apps import get_jwt
+
+from bot.github.client import Api, TokenSource
+from webhooks.jobs import Repository
+
+# Git is handed a token when a job starts, and may need it for as long as the job runs.
+MIN_TOKEN_SECONDS = 20 * 60
+
+
+@dataclass(frozen=True)
+class Identity:
+    app_id: int
+    login: str
+
+
+class _Jwt:
+    def __init__(self, app_id: str, private_key: str) -> None:
+        self._app_id = app_id
+        self._private_key = private_key
+
+    async def token(self) -> str:
+        return await asyncio.to_thread(get_jwt, app_id=self._app_id, private_key=self._private_key)
+
+    def forget(self) -> None:
+        """Each one is new."""
+
+
+class _InstallationToken:
+    """Narrowed to one repository, so that no job can reach another."""
+
+    def __init__(self, app: Api, repository: Repository) -> None:
+        self._app = app
+        self._repository = repository
+        self._lock = asyncio.Lock()
+        self._token = ""
+        self._expires = 0.0
+
+    async def token(self) -> str:
+        async with self._lock:
+            if self._expires - time.time() < MIN_TOKEN_SECONDS:
+                grant = await self._app.post(
+                    "/app/installations/{id}/access_tokens",
+                    {"repository_ids": [self._repository.id]},
+                    id=self._repository.installation,
+                )
+                self._token = grant["token"]
+                self._expires = datetime.fromisoformat(grant["expires_at"]).timestamp()
+            return self._token
+
+    def forget(self) -> None:
+        self._expires = 0.0
+
+
+class App:
+    def __init__(
+        self, session: aiohttp.ClientSession, url: str, *, app_id: str, private_key: str
+    ) -> None:
+        self._api = Api(session, url, _Jwt(app_id, private_key))
+        self._tokens: dict[tuple[int, int], TokenSource] = {}
+        self._identity: Identity | None = None
+
+    async def identity(self) -> Identity:
+        if self._identity is None:
+            app = await self._api.get("/app")
+            self._identity = Identity(app["id"], f"{app['slug']}[bot]")
+        return self._identity
+
+    def tokens(self, repository: Repository) -> TokenSource:
+        key = (repository.installation, repository.id)
+        return self._tokens.setdefault(key, _InstallationToken(self._api, repository))

@@ -1,0 +1,60 @@
+"""Comments. Ours open with a marker, by which a later attempt finds them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from bot.github.client import Api
+from bot.github.pulls import Login
+from webhooks.vocabulary import MARKER_PREFIX
+
+
+class Comment(BaseModel, frozen=True):
+    id: int
+    author: Login = Field(alias="user")
+    body: str = ""
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def is_edited(self) -> bool:
+        return self.updated_at != self.created_at
+
+
+def marker(name: str) -> str:
+    return f"{MARKER_PREFIX}{name} -->"
+
+
+def marked(comments: Sequence[Comment], name: str, *, author: str) -> Comment | None:
+    """Only the first line of our own comments counts, and users' text is never put there."""
+    ours = (comment for comment in comments if comment.author == author)
+    return next((comment for comment in ours if comment.body.startswith(marker(name))), None)
+
+
+async def in_conversation(api: Api, number: int) -> list[Comment]:
+    return list(map(Comment.model_validate, await api.pages("issues/{n}/comments", n=number)))
+
+
+async def in_threads(api: Api, number: int) -> list[Comment]:
+    return list(map(Comment.model_validate, await api.pages("pulls/{n}/comments", n=number)))
+
+
+async def post(api: Api, number: int, name: str, text: str, *, thread: int | None = None) -> None:
+    path = "pulls/{n}/comments/{thread}/replies" if thread else "issues/{n}/comments"
+    await api.post(path, {"body": _body(name, text)}, n=number, thread=thread)
+
+
+async def keep(api: Api, number: int, name: str, text: str | None, current: Comment | None) -> None:
+    """Make the comment with this name say `text`, or with no text, not exist."""
+    if current is None:
+        if text is not None:
+            await post(api, number, name, text)
+    elif text is None:
+        await api.delete("issues/comments/{id}", id=current.id)
+    elif current.body != _body(name, text):
+        await api.patch("issues/comments/{id}", {"body": _body(name, text)}, id=current.id)
+
+
+def _body(name: str, text: str) -> str:
+    return f"{marker(name)}\n{text}"

@@ -1,0 +1,102 @@
+"""Pull requests, their reviews and their history."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from bot.github.client import Api
+from webhooks.jobs import Sha
+
+Login = Annotated[str, BeforeValidator(lambda user: (user or {}).get("login", ""))]
+"""Empty where the account was deleted."""
+LabelName = Annotated[str, BeforeValidator(lambda label: (label or {}).get("name") or "")]
+
+
+class Branch(BaseModel, frozen=True):
+    ref: str
+    sha: Sha
+    repository_id: Annotated[int | None, BeforeValidator(lambda repo: repo and repo["id"])] = Field(
+        alias="repo"
+    )
+
+
+class Pull(BaseModel, frozen=True):
+    number: int
+    state: str
+    body: str | None
+    html_url: str
+    author: Login = Field(alias="user")
+    labels: list[LabelName]
+    head: Branch
+    base: Branch
+    """Its `sha` is not kept up to date: fetch the branch."""
+    merged_at: datetime | None
+    merge_commit_sha: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "open"
+
+    @property
+    def is_fork(self) -> bool:
+        return self.head.repository_id != self.base.repository_id
+
+
+class Review(BaseModel, frozen=True):
+    author: Login = Field(alias="user")
+    state: str
+    commit_id: Sha | None
+    submitted_at: datetime | None = None
+
+
+class Event(BaseModel, frozen=True):
+    id: int
+    event: str
+    actor: Login
+    created_at: datetime
+    label: LabelName = ""
+
+
+async def get(api: Api, number: int) -> Pull:
+    return Pull.model_validate(await api.get("pulls/{number}", number=number))
+
+
+async def find(api: Api, *, state: str = "open", **filters: Any) -> list[Pull]:
+    return list(map(Pull.model_validate, await api.pages("pulls", state=state, **filters)))
+
+
+async def from_branch(api: Api, branch: str) -> list[Pull]:
+    """Open or not, newest first."""
+    owner = api.repository.partition("/")[0]
+    found = await find(api, state="all", head=f"{owner}:{branch}")
+    return sorted((pull for pull in found if not pull.is_fork), key=lambda pull: -pull.number)
+
+
+async def that_brought(api: Api, sha: str) -> list[Pull]:
+    found = map(Pull.model_validate, await api.pages("commits/{sha}/pulls", sha=sha))
+    return [pull for pull in found if pull.merged_at]
+
+
+async def create(api: Api, *, branch: str, base: str, title: str, body: str) -> Pull:
+    fields = {"head": branch, "base": base, "title": title, "body": body}
+    return Pull.model_validate(await api.post("pulls", fields))
+
+
+async def close(api: Api, number: int) -> None:
+    await api.patch("pulls/{number}", {"state": "closed"}, number=number)
+
+
+async def reviews(api: Api, number: int) -> list[Review]:
+    return list(map(Review.model_validate, await api.pages("pulls/{n}/reviews", n=number)))
+
+
+async def events(api: Api, number: int) -> list[Event]:
+    """Oldest first."""
+    found = map(Event.model_validate, await api.pages("issues/{n}/events", n=number))
+    return sorted(found, key=lambda event: (event.created_at, event.id))
+
+
+async def is_queued(api: Api, number: int) -> bool:
+    moves = [e.event for e in await events(api, number) if e.event.endswith("_merge_queue")]
+    return moves[-1:] == ["added_to_merge_queue"]

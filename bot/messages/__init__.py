@@ -1,0 +1,1 @@
+"""What Rulekeeper writes on GitHub."""

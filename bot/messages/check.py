@@ -1,0 +1,79 @@
+"""The check run that reports a verdict."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bot.github.check_runs import Outcome
+from bot.messages.links import Links
+from bot.messages.markdown import MAX_TEXT_CHARACTERS, render
+from checks.finding import Finding
+from checks.report import Report, Verdict
+
+CHECK_NAME = "Rulekeeper"
+ADVISORY_NAME = "Rulekeeper advisory"
+"""A name of its own, or a push's verdict could satisfy a pull request with the same head."""
+
+SKIP = {"identifier": "skip", "label": "Skip rule", "description": "Take the blocked rules out"}
+ESCALATE = {
+    "identifier": "escalate",
+    "label": "Escalate",
+    "description": "Ask the owners to decide",
+}
+
+MAX_ANNOTATIONS = 1000
+
+_CONCLUSIONS = {
+    Verdict.PASSED: "success",
+    Verdict.WOULD_BLOCK: "neutral",
+    Verdict.BLOCKED: "failure",
+    Verdict.UNCHECKED: "action_required",
+}
+
+
+def headline(report: Report) -> str:
+    blocking, others = len(report.blocking), len(report.findings)
+    match report.verdict:
+        case Verdict.UNCHECKED:
+            return "Could not check"
+        case Verdict.BLOCKED:
+            return "1 finding blocks" if blocking == 1 else f"{blocking} findings block"
+        case Verdict.WOULD_BLOCK:
+            return "Would block, but this repository only observes"
+    if others:
+        return f"Nothing blocks; {others} finding{'s' * (others != 1)} to look at"
+    return "Nothing blocks" if report.assessments or report.cleared else "No rules to judge"
+
+
+def outcome(
+    report: Report, links: Links, *, on_pull: bool = False, notes: Sequence[str] = ()
+) -> Outcome:
+    can_skip = any(finding.rule for finding in report.blocking)
+    buttons = [*([SKIP] if can_skip else []), ESCALATE] if on_pull and report.blocking else []
+    placed = [finding for finding in report.findings if finding.path][:MAX_ANNOTATIONS]
+    summary = render(
+        "check", report=report, links=links, on_pull=on_pull, can_skip=can_skip, notes=[*notes]
+    )
+    return Outcome(
+        conclusion=_CONCLUSIONS[report.verdict],
+        title=headline(report),
+        summary=summary,
+        annotations=[_annotation(finding, links) for finding in placed],
+        buttons=buttons,
+    )
+
+
+def _annotation(finding: Finding, links: Links) -> dict[str, Any]:
+    """GitHub shows an annotation as plain text."""
+    line = links.merge.on_head(finding).line if links.merge else finding.line
+    paragraphs = [finding.message[:MAX_TEXT_CHARACTERS]]
+    for other in finding.related:
+        where = links.related(other)
+        paragraphs.append(f"{where.name} says: “{other.quote[:MAX_TEXT_CHARACTERS]}”\n{where.url}")
+    return {
+        "path": finding.path.encode(errors="replace").decode(),
+        "start_line": line,
+        "end_line": line + (finding.rule.end_line - finding.line if finding.rule else 0),
+        "annotation_level": finding.level.value,
+        "title": f"{finding.code} {finding.id}",
+        "message": "\n\n".join(paragraphs),
+    }

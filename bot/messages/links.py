@@ -1,0 +1,51 @@
+"""Addresses of lines on GitHub."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from bot.git.merge import Merge
+from checks.finding import Finding, Related
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    url: str
+
+
+def place(repository_url: str, sha: str, path: str, line: int) -> Place:
+    # Without `plain`, GitHub renders Markdown and ignores the line.
+    url = f"{repository_url}/blob/{sha}/{quote(path, errors='replace')}?plain=1#L{line}"
+    return Place(f"{path.rpartition('/memory/')[2]}:{line}", url)
+
+
+@dataclass(frozen=True)
+class Links:
+    """A merge result exists only in the mirror, so its lines are linked in the base or the head."""
+
+    repository_url: str
+    merge: Merge | None
+
+    def to(self, path: str, line: int) -> Place:
+        assert self.merge is not None
+        if in_base := self.merge.line_in(self.merge.base, path, line):
+            return self.in_base(path, in_base)
+        in_head = self.merge.line_in(self.merge.head, path, line)
+        if in_head is None and self.merge.head.entry(path) is None:
+            return self.in_base(path, line)
+        return place(self.repository_url, self.merge.head_sha, path, in_head or line)
+
+    def in_base(self, path: str, line: int) -> Place:
+        assert self.merge is not None
+        return place(self.repository_url, self.merge.base_sha, path, line)
+
+    def of(self, finding: Finding) -> Place | None:
+        if self.merge is None or not finding.path:
+            return None
+        if self.merge.head.entry(finding.path) is None:
+            return self.in_base(finding.path, finding.line)
+        line = self.merge.on_head(finding).line
+        return place(self.repository_url, self.merge.head_sha, finding.path, line)
+
+    def related(self, other: Related) -> Place:
+        return (self.in_base if other.only_in_base else self.to)(other.path, other.line)

@@ -1,0 +1,1 @@
+"""The web server and the queue behind it."""

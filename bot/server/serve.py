@@ -1,0 +1,139 @@
+"""Wire the server, the queue and the worker together, and run until told to stop."""
+
+import asyncio
+import logging
+import signal
+from contextlib import AsyncExitStack, suppress
+
+import aiohttp
+from aiohttp import web
+from filelock import FileLock, Timeout
+from sqlalchemy.exc import SQLAlchemyError
+
+from bot.errors import Unavailable
+from bot.git.store import require_recent_git
+from bot.github.app import App
+from bot.github.client import Api, new_session
+from bot.server.credentials import (
+    Credentials,
+    credentials_file,
+    load_credentials,
+    store_credentials,
+)
+from bot.server.queue import Queue, sqlite_url
+from bot.server.registration import Registration
+from bot.server.routes import Routes
+from bot.server.worker import Worker
+from bot.settings import ServerSettings
+from checks.conflict.judge import Judge
+from memory.errors import InputError
+from webhooks.jobs import Job
+
+log = logging.getLogger(__name__)
+
+
+class _Server:
+    def __init__(
+        self, settings: ServerSettings, session: aiohttp.ClientSession, judge: Judge
+    ) -> None:
+        self._settings = settings
+        self._session = session
+        self._judge = judge
+        # Jobs left by an earlier run wait here if the credentials have gone.
+        self._worker: asyncio.Future[Worker] = asyncio.Future()
+        self.queue = Queue(self._perform)
+        self.routes = Routes(self.queue)
+
+    async def _perform(self, job: Job) -> None:
+        await (await self._worker).perform(job)
+
+    def act_as(self, credentials: Credentials) -> None:
+        url, key = self._settings.github_api_url, credentials.private_key
+        worker = Worker(
+            settings=self._settings,
+            session=self._session,
+            app=App(self._session, url, app_id=credentials.app_id, private_key=key),
+            judge=self._judge,
+            enqueue=self.queue.put,
+        )
+        self._worker.set_result(worker)
+        self.routes.secret = credentials.webhook_secret
+
+    def registration(self) -> Registration:
+        async def adopt(credentials: Credentials) -> None:
+            file = credentials_file(self._settings)
+            await asyncio.to_thread(store_credentials, file, credentials)
+            self.act_as(credentials)
+            log.info("Registered as App %s. The credentials are in %s", credentials.app_id, file)
+
+        api = Api(self._session, self._settings.github_api_url, tokens=None)
+        return Registration(api, self._settings.github_url, adopt)
+
+
+async def serve(settings: ServerSettings, judge: Judge) -> None:
+    require_recent_git()
+    credentials = load_credentials(settings)
+    settings.data.mkdir(parents=True, exist_ok=True, mode=0o700)
+    async with AsyncExitStack() as stack:
+        stack.callback(_claim(settings).release)
+        session = await stack.enter_async_context(new_session())
+        server = _Server(settings, session, judge)
+        application = server.routes.application()
+        registration = None if credentials else server.registration()
+        if credentials:
+            server.act_as(credentials)
+        if registration:
+            application.router.add_get("/setup", registration.page)
+        try:
+            await stack.enter_async_context(server.queue.running(_database_url(settings)))
+        except SQLAlchemyError as error:
+            raise Unavailable(f"The database cannot be opened ({type(error).__name__}).") from None
+        # No access log: the address of the setup page holds its token.
+        runner = web.AppRunner(application, access_log=None)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        address = await _listen(runner, settings)
+        print(f"Listening on {address}", flush=True)
+        if registration:
+            print(
+                f"To register the App, open {address}/setup?token={registration.token}", flush=True
+            )
+        await _until_stopped()
+
+
+def _claim(settings: ServerSettings) -> FileLock:
+    """A second server would take the first one's running jobs for a crashed run's."""
+    lock = FileLock(settings.data / "serve.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"Another server is using {settings.data}. Stop it, or set RULEKEEPER_HOME."
+        ) from None
+    return lock
+
+
+def _database_url(settings: ServerSettings) -> str:
+    if settings.database_url:
+        return settings.database_url.get_secret_value()
+    return sqlite_url(settings.data / "queue.sqlite")
+
+
+async def _listen(runner: web.AppRunner, settings: ServerSettings) -> str:
+    try:
+        await web.TCPSite(runner, settings.host, settings.port).start()
+    except OSError as error:
+        where = f"{settings.host}:{settings.port}"
+        raise InputError(
+            f"Cannot listen on {where} ({error.strerror}). Set HOST or PORT."
+        ) from None
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    return f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
+
+
+async def _until_stopped() -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()

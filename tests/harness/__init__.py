@@ -1,0 +1,1 @@
+"""What tests and the demo need around the product: a server process, a judge and sample rules."""

@@ -1,0 +1,157 @@
+"""Run Rulekeeper as its users do: as a process."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import platformdirs
+import yaml
+
+ROOT = Path(__file__).parents[2]
+MANIFEST = yaml.safe_load((ROOT / "app.yml").read_text())
+REAL = [sys.executable, "-m", "bot"]
+SCRIPTED = [sys.executable, "-m", "tests.harness.scripted"]
+
+_OURS = re.compile(
+    r"RULEKEEPER_(?!MODELS)|GIT_(?!SSL)|(APP_ID|PRIVATE_KEY(_PATH)?|WEBHOOK_SECRET|HOST|PORT|GH_TOKEN"
+    r"|GITHUB_API_URL|DATABASE_URL)$"
+)
+
+
+def environment(home, **more):
+    """A fresh home that shares only the built models with the user's own."""
+    models, link = platformdirs.user_cache_path("rulekeeper") / "graphs", home / "cache/graphs"
+    if not link.is_symlink():
+        models.mkdir(parents=True, exist_ok=True)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(models)
+    return {
+        **{name: value for name, value in os.environ.items() if not _OURS.match(name)},
+        "RULEKEEPER_HOME": str(home),
+        "PYTHONPATH": str(ROOT),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "NO_PROXY": "127.0.0.1,localhost",
+        **more,
+    }
+
+
+class Server:
+    """`rulekeeper serve`, talking to the stand-in."""
+
+    def __init__(self, github, home, command=SCRIPTED, registered=True):
+        self.github, self.home, self.command = github, home, command
+        self.settings = {"GITHUB_API_URL": github.api_url, "PORT": "0"}
+        if registered:
+            app = github.app
+            self.settings |= {
+                "APP_ID": str(app.id),
+                "PRIVATE_KEY": app.private_key,
+                "WEBHOOK_SECRET": app.webhook_secret,
+            }
+        self._log = home.with_suffix(".log")
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    @property
+    def log(self):
+        return self._log.read_text() if self._log.exists() else ""
+
+    def start(self):
+        already, variables = len(self.log), environment(self.home, **self.settings)
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self.command, "serve"], env=variables, cwd=self.home, stdout=log, stderr=log
+            )
+        listening = self.wait_for(lambda: re.search(r"Listening on (\S+)\n", self.log[already:]))
+        self.url = listening[1]
+        self.github.webhook_url = f"{self.url}/webhook"
+
+    def stop(self):
+        self.github.webhook_url = None
+        self.process.terminate()
+        self.process.wait()
+
+    def kill(self):
+        """As a power cut would. Deliveries are held back until `start`."""
+        self.github.webhook_url = None
+        self.process.kill()
+        self.process.wait()
+
+    def health(self):
+        with build_opener(ProxyHandler({})).open(f"{self.url}/healthz") as response:
+            return json.load(response)
+
+    def settle(self, timeout=120):
+        """Wait until every event, and every event that those caused, has been dealt with."""
+
+        def is_quiet():
+            sent = len(self.github.deliveries)
+            self.github.drain()
+            return self.health()["jobs"] == 0 and len(self.github.deliveries) == sent
+
+        self.wait_for(is_quiet, timeout)
+
+    def wait_for(self, condition, timeout=120):
+        deadline = time.monotonic() + timeout
+        while not (result := condition()):
+            assert self.process.poll() is None, f"The server has stopped:\n{self.log[-4000:]}"
+            assert time.monotonic() < deadline, f"The server is stuck:\n{self.log[-4000:]}"
+            time.sleep(0.03)
+        return result
+
+
+class Clone:
+    """A user's working tree."""
+
+    def __init__(self, path, files):
+        self.path = path
+        self.environment = environment(path.with_name(f"{path.name}-home"))
+        path.mkdir()
+        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("config", "user.name", "writer")
+        self.git("config", "user.email", "writer@example.com")
+        self.commit(files)
+
+    def git(self, *arguments):
+        command = ["git", "-C", self.path, *arguments]
+        return subprocess.check_output(command, env=self.environment, text=True).strip()
+
+    def write(self, files):
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.unlink(missing_ok=True)
+            if isinstance(content, Path):
+                file.symlink_to(content)
+            elif content is not None:
+                file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def commit(self, files, message="Edit files"):
+        """A `Path` makes a symlink to it, and None deletes."""
+        self.write(files)
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def run(self, *arguments, command=SCRIPTED, **variables):
+        return subprocess.run(
+            [*command, *arguments],
+            cwd=self.path,
+            env=self.environment | variables,
+            capture_output=True,
+            text=True,
+        )

@@ -17,6 +17,7 @@ from memory.rule import Rule
 SURE = 3.0
 DOUBTFUL = 1.5
 # Each reading costs time and risks a false alarm, so it stops where relevance falls away.
+ALWAYS_READ = 4
 MOST_READ = 8
 FAR_BEHIND = 0.3
 UNRELATED = 0.15
@@ -74,9 +75,9 @@ class PairwiseJudge:
 def worth_reading(ranking: Sequence[Candidate]) -> list[Candidate]:
     """The nearest statements that bind. One that cannot block is read only if it is the nearest."""
     binding = [c for c in ranking if force(c.statement) is Force.BINDING][:MOST_READ]
-    lead = binding[0].nearness if binding else 0
-    chosen = [ranking[0], *(c for c in binding if c is not ranking[0])]
-    return [c for c in chosen if c.nearness > max(UNRELATED, lead - FAR_BEHIND)]
+    further = [c for c in binding[ALWAYS_READ:] if c.nearness > binding[0].nearness - FAR_BEHIND]
+    chosen = dict.fromkeys([ranking[0], *binding[:ALWAYS_READ], *further])
+    return [candidate for candidate in chosen if candidate.nearness > UNRELATED]
 
 
 def _levelled(evidence: Iterable[Evidence], others: Sequence[Rule]) -> Iterator[Contradiction]:

@@ -1,0 +1,1 @@
+"""Measures the conflict check. Run `python -m benchmarks --help`."""

@@ -1,0 +1,83 @@
+"""Print the conflict check's accuracy and speed as Markdown tables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+from benchmarks import linters, speed
+from benchmarks.accuracy import Figures, Verdict, development_cases, figures, verdict
+from bot.judge.local import local_judge
+from checks.conflict.language import is_english
+from training.cases import Case, read_cases, written_cases
+
+CACHE = platformdirs.user_cache_path("rulekeeper")
+
+
+class Part(StrEnum):
+    SPEED = "speed"
+    ACCURACY = "accuracy"
+
+
+def main(
+    only: Annotated[Part | None, typer.Argument(help="Both, unless one is named.")] = None,
+    cases: Annotated[
+        Path | None, typer.Option(exists=True, help="Other cases, as in benchmarks/data.")
+    ] = None,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Use the organisations kept out of training.")
+    ] = False,
+    others: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            resolve_path=True,
+            help="A virtual environment with benchmarks/others.txt installed, to compare with.",
+        ),
+    ] = None,
+    cache: Annotated[Path, typer.Option(help="Built graphs and verdicts.")] = CACHE,
+) -> None:
+    # Speed goes first, while the peak of memory is still the judge's own.
+    if only is not Part.ACCURACY:
+        _header("Measure", "Result")
+        for row in speed.measure(cache, others):
+            _row(*row)
+    if only is not Part.SPEED:
+        builtin = written_cases(held_out=True) if held_out else development_cases()
+        _accuracy(read_cases(cases, cases.parent) if cases else builtin, cache, others)
+
+
+def _accuracy(cases: Sequence[Case], cache: Path, others: Path | None) -> None:
+    def report(name: str, chosen: Sequence[Case], decide: Callable[[Case], Verdict]) -> None:
+        _row(name, *map(str, vars(figures(chosen, decide)).values()))
+
+    _header("Judge", *(field.name.replace("_", " ").capitalize() for field in fields(Figures)))
+    ours = partial(verdict, local_judge(cache))
+    report("Rulekeeper", cases, ours)
+    report("- in English", [case for case in cases if _in_english(case)], ours)
+    report("- in other languages", [case for case in cases if not _in_english(case)], ours)
+    if others:
+        report("whyrule", cases, partial(linters.whyrule, others))
+        report("rule-audit", cases, partial(linters.rule_audit, others))
+
+
+def _in_english(case: Case) -> bool:
+    return is_english(case.rule.text) and is_english(" ".join(r.text for r in case.policy))
+
+
+def _header(*names: str) -> None:
+    print()
+    _row(*names)
+    _row(*["---"] * len(names))
+
+
+def _row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+typer.run(main)

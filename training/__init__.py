@@ -1,0 +1,1 @@
+"""Rebuilds the local judge's adapters. Needs the `training` extra; users never run it."""

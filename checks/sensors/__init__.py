@@ -1,0 +1,1 @@
+"""Sensors: the deterministic second opinion on the files that a change touches."""

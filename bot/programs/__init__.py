@@ -1,0 +1,1 @@
+"""Sensors that run a repository's code: for `rulekeeper sense`, and never for the server."""

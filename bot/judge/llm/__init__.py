@@ -1,0 +1,1 @@
+"""Reach the language model that the operator chose."""

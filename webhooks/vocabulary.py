@@ -2,6 +2,8 @@
 
 import re
 
+from markdown_it import MarkdownIt
+
 LEARNING_LABEL = "learning"
 PROMOTE_LABEL = "promote to team"
 ESCALATED_LABEL = "escalated"
@@ -10,7 +12,7 @@ MARKER_PREFIX = "<!-- rulekeeper:"
 PULL_CHECK_PREFIX = "pull:"
 
 _COMMAND = re.compile(r" {0,3}/rulekeeper(?!\S)", re.IGNORECASE)
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
 
 
 def label_name(name: str) -> str:
@@ -28,11 +30,20 @@ def asks_for_org(name: str) -> bool:
 
 def command_text(body: str) -> str | None:
     """What follows the first `/rulekeeper` that opens a line. Quoted and fenced ones are talk."""
-    lines = body.splitlines()
-    fence = ""
-    for index, line in enumerate(lines):
-        if match := _FENCE.match(line):
-            fence = "" if fence and match[1].startswith(fence) else fence or match[1]
-        elif not fence and (match := _COMMAND.match(line)):
-            return "\n".join([line[match.end() :], *lines[index + 1 :]]).strip()
+    # Not `splitlines`, which also breaks where Markdown does not, and so would leave a quote.
+    lines = re.split(r"\r\n|\r|\n", body)
+    openings = [(at, match) for at, line in enumerate(lines) if (match := _COMMAND.match(line))]
+    talk = _fenced_or_hidden(body) if openings else set()
+    for at, match in openings:
+        if at not in talk:
+            return "\n".join([lines[at][match.end() :], *lines[at + 1 :]]).strip()
     return None
+
+
+def _fenced_or_hidden(body: str) -> set[int]:
+    return {
+        line
+        for block in _BLOCKS.parse(body)
+        if block.map and (block.type == "fence" or block.content.lstrip().startswith("<!--"))
+        for line in range(*block.map)
+    }

@@ -1,0 +1,80 @@
+"""Jobs as the first release stored them. Later releases must open these, so never edit them."""
+
+import json
+from typing import get_args
+
+import pytest
+
+from webhooks.jobs import Job, read_job
+
+REPOSITORY = {
+    "id": 7,
+    "full_name": "acme/shop",
+    "installation": 9,
+    "html_url": "https://github.example/acme/shop",
+    "clone_url": "https://github.example/acme/shop.git",
+    "default_branch": "main",
+}
+OLD, NEW = "a" * 40, "b" * 40
+# By key, which must last too: it is how a redelivery is known.
+STORED = {
+    "7/3/evaluate-pull/": {"kind": "evaluate-pull", "number": 3},
+    "7/3/reconcile-labels/": {"kind": "reconcile-labels", "number": 3},
+    "7/3/command/thread-12": {
+        "kind": "command",
+        "number": 3,
+        "place": "thread",
+        "comment": 12,
+        "thread": 11,
+        "on_pull": True,
+        "sender": "writer",
+        "text": "learn Round last.",
+        "url": "https://github.example/acme/shop/pull/3#discussion_r12",
+    },
+    "7/3/form/0123456789abcdef": {
+        "kind": "form",
+        "number": 3,
+        "sender": "writer",
+        "label": "learning",
+        "body": "### Rule\n\nRound last.",
+        "digest": "0123456789abcdef",
+        "url": "https://github.example/acme/shop/issues/3",
+    },
+    "7/3/button/guid": {
+        "kind": "button",
+        "number": 3,
+        "button": "escalate",
+        "head_sha": NEW,
+        "sender": "writer",
+        "delivery": "guid",
+    },
+    f"7/{NEW}/evaluate-group/": {
+        "kind": "evaluate-group",
+        "head_sha": NEW,
+        "base_sha": OLD,
+        "branch": f"gh-readonly-queue/main/pr-3-{OLD}",
+    },
+    f"7/{NEW}/branch-moved/{OLD}:main": {
+        "kind": "branch-moved",
+        "head_sha": NEW,
+        "branch": "main",
+        "before": OLD,
+    },
+    f"7/{NEW}/rerun/": {"kind": "rerun", "head_sha": NEW},
+    "7/installation/installed/": {"kind": "installed"},
+}
+
+
+@pytest.mark.parametrize("key", STORED)
+def test_a_stored_job_still_opens(key):
+    job = read_job(json.dumps(STORED[key] | {"repository": REPOSITORY}))
+
+    assert job.key == key
+    assert job.model_dump().items() >= STORED[key].items()
+    assert job.repository.model_dump().items() >= REPOSITORY.items()
+
+
+def test_every_kind_has_a_stored_example():
+    kinds = {job.model_fields["kind"].default for job in get_args(Job)}
+
+    assert kinds == {fields["kind"] for fields in STORED.values()}

@@ -14,8 +14,11 @@ from checks.yaml_file import suggestion
 from memory.errors import InputError
 from memory.learning import Teaching
 from webhooks.jobs import Command
+from webhooks.vocabulary import command_text
 
-_OPTION = re.compile(r"""--(scope|heading|space)(?:=|\s+)(?:["“]([^"”]*)["”]|'([^']*)'|(\S+))\s*""")
+_OPTION = r"""--(scope|heading|space)(?:=|\s+)(?:["“]([^"”]*)["”]|'([^']*)'|([^\s`]+))"""
+_OPTION_BEFORE = re.compile(rf"\A{_OPTION}")
+_OPTION_AFTER = re.compile(rf"(?<!\S){_OPTION}\Z")
 
 
 async def run_command(context: Context, job: Command) -> None:
@@ -30,17 +33,25 @@ async def run_command(context: Context, job: Command) -> None:
 
 async def _learn(context: Context, job: Command, arguments: str) -> str:
     await require_write(context, job.sender, "propose a rule")
-    options = {}
-    while match := _OPTION.match(arguments):
+    origin = Origin(teacher=job.sender, request=job.key, url=job.url)
+    return await learn_and_tell(context, _teaching(arguments), origin)
+
+
+def _teaching(arguments: str) -> Teaching:
+    if command_text(arguments) is not None:
+        raise InputError("Give each command in a comment of its own. Nothing was changed.")
+    options: dict[str, str] = {}
+    while match := _OPTION_BEFORE.match(arguments) or _OPTION_AFTER.search(arguments):
+        if match[1] in options:
+            raise InputError(f"Give `--{match[1]}` only once.")
         options[match[1]] = match[2] or match[3] or match[4] or ""
-        arguments = arguments[match.end() :]
+        arguments = (arguments[: match.start()] + arguments[match.end() :]).strip()
     if arguments.startswith("--"):
         raise InputError(
             "The options are `--scope`, `--heading` and `--space`, each with a value. "
             "Put a rule that starts with dashes in backticks."
         )
-    origin = Origin(teacher=job.sender, request=job.key, url=job.url)
-    return await learn_and_tell(context, Teaching(text=arguments, **options), origin)
+    return Teaching(text=arguments, **options)
 
 
 async def _recheck(context: Context, job: Command, arguments: str) -> str:

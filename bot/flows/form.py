@@ -6,18 +6,17 @@ from functools import partial
 from bot.flows.learn import Origin, learn_and_tell
 from bot.flows.replies import Reply
 from bot.flows.workspace import Context
-from bot.github import labels, people
+from bot.github import labels, people, pulls
 from memory.learning import Teaching
 from webhooks.jobs import Form
 
 # GitHub turns each field into a third-level heading with the answer below it.
-_FIELD = re.compile(r"^### (Rule|Scope|Heading|Space|Context)[ \t]*\r?$", re.MULTILINE)
+_FIELD = re.compile(r"^### (.+)$", re.MULTILINE)
 _BLANK = ("_No response_", "None")
 
 
 async def learn_from_form(context: Context, job: Form) -> None:
-    _, *parts = _FIELD.split(job.body)
-    answers = {name: text.strip() for name, text in zip(parts[::2], parts[1::2], strict=True)}
+    answers = _answers(job.body)
     if "Rule" not in answers:
         return  # an ordinary issue, in a repository that has its own use for the label
     if not await people.can_write(context.api, job.sender):
@@ -34,6 +33,25 @@ async def learn_from_form(context: Context, job: Form) -> None:
         heading=given.get("Heading"),
         space=given.get("Space"),
     )
-    origin = Origin(teacher=job.sender, request=job.key, url=job.url, issue=job.number)
-    reply = Reply(context, job.number, f"reply form {job.digest}", job.sender)
+    request = f"form {job.number} {job.digest} {await _times_asked(context, job)}"
+    origin = Origin(teacher=job.sender, request=request, url=job.url, issue=job.number)
+    reply = Reply(context, job.number, f"reply {request}", job.sender)
     await reply.after(partial(learn_and_tell, context, teaching, origin))
+
+
+def _answers(body: str) -> dict[str, str]:
+    _, *parts = _FIELD.split(body)
+    answers: dict[str, str] = {}
+    for name, text in zip(map(str.strip, parts[::2]), parts[1::2], strict=True):
+        if name == "Context" and "Rule" in answers:
+            break  # free text, whose own headings are not fields
+        answers.setdefault(name, text.strip())
+    return answers
+
+
+async def _times_asked(context: Context, job: Form) -> int:
+    """Setting the label anew is a new request, and a redelivery is not."""
+    history = await pulls.events(context.api, job.number)
+    asked = ("labeled", job.label, job.sender)
+    # The history may not yet show the label that came with the form.
+    return max(1, sum((event.event, event.label, event.actor) == asked for event in history))

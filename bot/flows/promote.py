@@ -11,7 +11,7 @@ from bot.flows.replies import Reply
 from bot.flows.workspace import Context
 from bot.git.merge import Merge, merge
 from bot.github import commits, pulls
-from bot.github.commits import BranchLocked
+from bot.github.commits import BranchLocked, Overtaken
 from bot.github.pulls import Pull
 from bot.messages.markdown import render
 from memory import promotion
@@ -20,7 +20,7 @@ from memory.diff import lasting_cid
 from memory.errors import InputError
 from memory.layout import Slot
 from memory.promotion import Moves
-from memory.rule import Layer, Rule
+from memory.rule import Layer, Rule, gist
 from memory.tree import Tree
 from webhooks.jobs import ReconcileLabels
 
@@ -36,6 +36,8 @@ async def reconcile_labels(context: Context, job: ReconcileLabels) -> None:
             await _move_in_place(context, pull, wish, reply)
         else:
             await _follow_up(context, pull, wish, reply)
+    except Overtaken:
+        await context.evaluate_later(pull.number)
     except BranchLocked as reason:
         await reply.say(f"The rules stay where they are for now, because {reason}.")
     except InputError as error:
@@ -59,11 +61,22 @@ def _new_project_rules(merged: Merge) -> list[Rule]:
     return promotion.added_rules(merged.ancestor, merged.head, Layer.PROJECT)
 
 
+def _lacking_in_team(rules: Sequence[Rule], tree: Tree) -> list[Rule]:
+    """Promoting a copy would only delete it, and removing the label could not bring it back."""
+    known = {(r.space, gist(r.text)) for r in load(tree).passages if r.layer is Layer.TEAM}
+    new = [rule for rule in rules if (rule.space, gist(rule.text)) not in known]
+    # A lead-in and its items move together, if any of them is new.
+    lead_ins = {text for rule in new for text in (rule.text, *rule.lead_in)}
+    return [rule for rule in rules if lead_ins & {rule.text, *rule.lead_in}]
+
+
 async def _move_in_place(context: Context, pull: Pull, wish: Wish, reply: Reply) -> None:
+    if pull.head.ref == context.repository.default_branch:
+        raise BranchLocked("Rulekeeper never commits to the default branch")
     merged = await context.merge_of(pull)
 
     def plan() -> Moves:
-        rules = _new_project_rules(merged)
+        rules = _lacking_in_team(_new_project_rules(merged), merged.head)
         if wish.promote:
             return promote_rules(merged.head, merged.head, rules, _writer(pull))
         return promotion.demote(merged.ancestor, merged.head, writer=_writer(pull))

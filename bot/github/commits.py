@@ -15,6 +15,10 @@ class BranchLocked(Exception):
     """The pull request's branch cannot take a commit now. The message completes "because ..."."""
 
 
+class Overtaken(BranchLocked):
+    """Someone pushed first. That push brings an evaluation of its own."""
+
+
 @dataclass(frozen=True)
 class File:
     mode: str
@@ -42,7 +46,8 @@ async def onto_pull(api: Api, pull: Pull, commit: Commit) -> None:
         steps = pull.head.ref.split("/")
         await api.patch("git/refs/heads{/steps*}", {"sha": sha, "force": False}, steps=steps)
     except Refused as refusal:
-        raise BranchLocked(f"the branch has moved or is protected ({refusal})") from None
+        kind = BranchLocked if await _tip(api, pull.head.ref) == pull.head.sha else Overtaken
+        raise kind(f"the branch has moved or is protected ({refusal})") from None
 
 
 async def onto_new_branch(api: Api, branch: str, commit: Commit) -> None:
@@ -56,13 +61,17 @@ async def onto_new_branch(api: Api, branch: str, commit: Commit) -> None:
 
 
 async def branch_exists(api: Api, branch: str) -> bool:
+    return await _tip(api, branch) is not None
+
+
+async def _tip(api: Api, branch: str) -> str | None:
     try:
-        await api.get("git/ref/heads{/steps*}", steps=branch.split("/"))
+        ref = await api.get("git/ref/heads{/steps*}", steps=branch.split("/"))
     except Refused as refusal:
         if refusal.status == HTTPStatus.NOT_FOUND:
-            return False
+            return None
         raise
-    return True
+    return str(ref["object"]["sha"])
 
 
 async def _create(api: Api, commit: Commit) -> str:

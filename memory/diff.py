@@ -9,6 +9,7 @@ from memory.layout import Slot
 from memory.rule import Rule, gist, words
 
 REWORDING_SIMILARITY = 0.5
+MAX_ALIGNED = 2000
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,36 @@ def similarity(one: str, other: str) -> float:
 def word_changes(before: str, after: str) -> list[tuple[str, str]]:
     """Runs of words, each marked `same`, `removed` or `added`."""
     old, new = words(before), words(after)
-    matcher = SequenceMatcher(None, [word.strip() for word in old], [word.strip() for word in new])
     runs = []
-    for action, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
-        if action != "equal":
-            runs.append(("removed", "".join(old[old_start:old_stop]).strip()))
-        mark = "same" if action == "equal" else "added"
-        runs.append((mark, "".join(new[new_start:new_stop]).strip()))
+    for is_same, was, now in align([word.strip() for word in old], [word.strip() for word in new]):
+        if not is_same:
+            runs.append(("removed", "".join(old[was]).strip()))
+        runs.append(("same" if is_same else "added", "".join(new[now]).strip()))
     return [(mark, text) for mark, text in runs if text]
+
+
+def align(old: Sequence[str], new: Sequence[str]) -> list[tuple[bool, slice, slice]]:
+    """Cut two sequences into runs, some empty: whether each is the same, and where it is in both.
+
+    Matching takes quadratic time at best, so a very long middle counts as replaced.
+    """
+    start = _shared_length(old, new)
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    was, now = slice(start, len(old) - tail), slice(start, len(new) - tail)
+    middle = [(False, was, now)]
+    if max(len(old[was]), len(new[now])) <= MAX_ALIGNED:
+        opcodes = SequenceMatcher(None, old[was], new[now]).get_opcodes()
+        middle = [
+            (action == "equal", slice(start + a, start + b), slice(start + c, start + d))
+            for action, a, b, c, d in opcodes
+        ]
+    end = (True, slice(was.stop, len(old)), slice(now.stop, len(new)))
+    return [(True, slice(0, start), slice(0, start)), *middle, end]
+
+
+def _shared_length(one: Sequence[str], other: Sequence[str]) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 def _place(rule: Rule) -> Hashable:

@@ -1,8 +1,10 @@
 """A parsed memory file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from memory.errors import FileError
@@ -47,7 +49,7 @@ class Document:
     def text(self) -> str:
         return self.bom + "".join(self.lines)
 
-    @property
+    @cached_property
     def passages(self) -> list[Rule]:
         """All that an agent could take for an instruction: the rules and the asides."""
         return list(self.spans)
@@ -62,7 +64,8 @@ class Document:
         return first[len(first.rstrip("\r\n")) :] or "\n"
 
     def passage_at(self, line: int) -> Rule | None:
-        return next((rule for rule in self.spans if rule.line <= line <= rule.end_line), None)
+        at = bisect_left(self.passages, line, key=lambda rule: rule.end_line)
+        return next((rule for rule in self.passages[at : at + 1] if rule.line <= line), None)
 
     def line_of(self, rule: Rule, excerpt: str) -> int:
         """The line on which an excerpt of the rule's text starts."""

@@ -10,6 +10,7 @@ from memory.layout import Slot
 from memory.rule import Rule
 from memory.tree import EditedTree, Tree, read_text, write_text
 
+_BULLETS = ("- ", "* ", "+ ")
 _PLUGIN_MARKER = re.compile(r"\s*<!-- (/?)plugin:")
 
 
@@ -89,17 +90,18 @@ def _can_follow(previous: str, first: str) -> bool:
         return True
     # Only a blank line ends a block of HTML.
     in_html = previous.lstrip().startswith("<") and not previous.rstrip().endswith("-->")
-    return first.startswith(("- ", "* ", "+ ")) and not in_html
+    return first.startswith(_BULLETS) and not in_html
 
 
 def _section_end(document: Document, heading: str, subheadings: tuple[str, ...]) -> int | None:
     """Where the first such section's own text ends, short of any region that a plugin rewrites."""
     lines = document.lines
     stops = [section.start for section in document.sections[1:]] + [len(lines)]
+    limits = _plugin_region_starts(lines)
     for section, stop in zip(document.sections, stops, strict=True):
         if (section.heading.casefold(), section.subheadings) != (heading.casefold(), subheadings):
             continue
-        limit = at = _open_plugin_region(lines[:stop])
+        limit = at = limits[stop]
         if limit <= section.start:
             continue
         while at > section.start + 1 and not lines[at - 1].strip():
@@ -109,13 +111,15 @@ def _section_end(document: Document, heading: str, subheadings: tuple[str, ...])
     return None
 
 
-def _open_plugin_region(lines: Sequence[str]) -> int:
-    """Where the plugin region that is still open at the end starts; without one, the end."""
-    start = len(lines)
+def _plugin_region_starts(lines: Sequence[str]) -> list[int]:
+    """For each place between lines, where the plugin region around it starts, or else itself."""
+    starts = [0]
+    opened = None
     for index, line in enumerate(lines):
         if match := _PLUGIN_MARKER.match(line):
-            start = len(lines) if match[1] else index
-    return start
+            opened = None if match[1] else index
+        starts.append(index + 1 if opened is None else opened)
+    return starts
 
 
 def _without(document: Document, rules: Iterable[Rule]) -> str:
@@ -125,7 +129,10 @@ def _without(document: Document, rules: Iterable[Rule]) -> str:
         blank_above = span.start > 0 and not lines[span.start - 1].strip()
         if blank_above and stop < len(lines) and not lines[stop].strip():
             stop += 1
-        _splice(lines, span.start, stop, [], document.line_end)
+        # An unbulleted rule that shared this one's item would run on from the line above.
+        runs_on = stop < len(lines) and lines[stop].lstrip()[:1].isalpha() and not blank_above
+        is_item = lines[span.start].lstrip().startswith(_BULLETS)
+        _splice(lines, span.start, stop, [""] if runs_on and is_item else [], document.line_end)
     return document.bom + "".join(lines)
 
 

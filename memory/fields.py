@@ -57,6 +57,8 @@ def methodology(rule: Rule) -> str | None:
 
 def methodology_problems(rules: Sequence[Rule]) -> Iterator[FileError]:
     for rule in rules:
-        if (value := methodology(rule)) is not None and value not in METHODOLOGIES:
+        if methodology(rule) not in (None, *METHODOLOGIES):
+            # As written: in another case, a credential in it would no longer be recognised.
+            value = rule.text.partition(":")[2].strip(" `*")
             problem = f"AI-DLC cannot load the methodology {value!r}."
             yield FileError(rule.path, rule.line, f"{problem} Use {', '.join(METHODOLOGIES)}.")

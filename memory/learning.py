@@ -71,6 +71,12 @@ def is_replaced_in_team(heading: str) -> bool:
     return heading.casefold() in _REPLACED_IN_TEAM
 
 
+def is_reversed_by_heading(rule: Rule | Lesson) -> bool:
+    """Whether the text names what is forbidden, so that elsewhere it would say the opposite."""
+    says_so = rule.text.casefold().startswith("no ") or _PROHIBITION.search(rule.text)
+    return rule.heading.casefold() == "forbidden" and not says_so
+
+
 def _make_lesson(text: str, *, space: str, scope: str, heading: str | None) -> Lesson:
     layer = _layer(scope)
     text = re.sub(r"^[-*+] +", "", unwrap(text.splitlines()))
@@ -122,8 +128,13 @@ def _require_plain(lesson: Lesson) -> None:
 
 def _known_as(memory: Memory, lesson: Lesson) -> Rule | None:
     """The rule that already gives every agent of the space this lesson."""
-    rules = (rule for rule in memory.chain(lesson.slot.space) if rule.layer is not Layer.PHASE)
-    return next((rule for rule in rules if gist(rule.text) == gist(lesson.text)), None)
+    wanted = gist(lesson.text), is_reversed_by_heading(lesson)
+    rules = (
+        rule
+        for rule in memory.chain(lesson.slot.space)
+        if rule.layer is not Layer.PHASE and rule.stands_alone
+    )
+    return next((r for r in rules if (gist(r.text), is_reversed_by_heading(r)) == wanted), None)
 
 
 def learn(tree: Tree, lesson: Lesson, *, now: datetime, writer: str) -> tuple[Rule, Edit]:

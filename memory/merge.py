@@ -4,12 +4,15 @@ Git refuses two additions at one spot. Keeping both is right for rules, but only
 otherwise one side's new heading could capture the other side's rule.
 """
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+from memory.diff import align
 from memory.document import Document
+
+_OPENS_A_BLOCK = re.compile(r"\s*(?:```|~~~|<!--(?!.*-->))")
 
 _Key = tuple[str, tuple[str, ...], int]
 _Line = tuple[str, str]
@@ -28,7 +31,8 @@ class _Side:
     """One side's edit to a section, by position in the ancestor."""
 
     dropped: set[int]
-    rewritten: dict[int, tuple[str, ...]]
+    rewritten: dict[int, int]
+    """For each dropped line that something replaced, a hash of the replacement."""
     inserted: dict[int, list[_Line]]
 
 
@@ -63,15 +67,18 @@ def _sections(document: Document | None) -> dict[_Key, list[_Line]]:
 
 def _section_order(ours: list[_Key], theirs: list[_Key]) -> list[_Key]:
     """The base's order, with each of the head's other sections after the one it follows there."""
-    order, at = list(ours), 0
+    places = {key: index for index, key in enumerate(ours)}
+    before: dict[int, list[_Key]] = defaultdict(list)
+    at = 0
     for key in theirs:
-        if key not in order:
-            # A new heading must not come between the base's heading and its subheadings.
-            while at < len(order) and not key[1] and order[at][1]:
-                at += 1
-            order.insert(at, key)
-        at = order.index(key) + 1
-    return order
+        if key in places:
+            at = places[key] + 1
+            continue
+        # A new heading must not come between the base's heading and its subheadings.
+        while at < len(ours) and not key[1] and ours[at][1]:
+            at += 1
+        before[at].append(key)
+    return [key for at in range(len(ours) + 1) for key in (*before[at], *ours[at : at + 1])]
 
 
 def _merge_section(
@@ -108,7 +115,7 @@ def _merge_lines(
     merged: list[_Line] = []
     for index in range(len(old) + 1):
         merged += _both(base.inserted.get(index, []), head.inserted.get(index, []))
-        if index < len(old) and index not in base.dropped | head.dropped:
+        if index < len(old) and index not in base.dropped and index not in head.dropped:
             merged.append((old[index], ends[old[index]]))
     contested = base.dropped & head.dropped
     return merged, all(base.rewritten.get(at) == head.rewritten.get(at) for at in contested)
@@ -116,21 +123,26 @@ def _merge_lines(
 
 def _side(old: list[str], new: list[_Line]) -> _Side:
     side = _Side(set(), {}, {})
-    matcher = SequenceMatcher(None, old, _texts(new), autojunk=False)
-    for action, start, stop, new_start, new_stop in matcher.get_opcodes():
-        if action != "equal":
-            side.dropped.update(range(start, stop))
-            if lines := new[new_start:new_stop]:
-                side.inserted[start] = lines
-                written = (at for at in range(start, stop) if old[at].strip())
-                side.rewritten.update(dict.fromkeys(written, tuple(_texts(lines))))
+    for is_same, was, now in align(old, _texts(new)):
+        if not is_same:
+            dropped = range(was.start, was.stop)
+            side.dropped.update(dropped)
+            if lines := new[now]:
+                side.inserted[was.start] = lines
+                written = (at for at in dropped if old[at].strip())
+                side.rewritten.update(dict.fromkeys(written, hash(tuple(_texts(lines)))))
     return side
 
 
 def _both(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
     """Two insertions at one spot: the base's, then the head's from where it differs."""
+    if "\n".join(["", *_texts(theirs), ""]) in "\n".join(["", *_texts(ours), ""]):
+        return ours
     shared = 0
-    while shared < min(len(ours), len(theirs)) and ours[shared][0] == theirs[shared][0]:
+    for (one, _), (other, _) in zip(ours, theirs, strict=False):
+        # Each side closes its own fence or comment, so each must keep its opening line.
+        if one != other or _OPENS_A_BLOCK.match(one):
+            break
         shared += 1
     rest = theirs[shared:]
     # Prose directly under the base's last line would become part of that rule.

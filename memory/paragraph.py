@@ -13,10 +13,12 @@ from memory.rule import unwrap
 from memory.stamps import Stamp, is_routine, read_marker, strip_dates
 
 # Escapes and code spans come first, because a comment inside one is ordinary text.
+# An unclosed run of backticks costs a search to the end, so only plausible lengths are tried.
 _COMMENT = re.compile(
-    r"\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<comment><!--(?:-?>|.*?-->))", re.DOTALL
+    r"\\.|(?<!`)(`{1,8})(?!`).*?(?<!`)\1(?!`)|(?P<comment><!--(?:-?>|.*?-->))", re.DOTALL
 )
-_KEYWORD = re.compile(r"\**(?:ALWAYS|NEVER|DECIDED)(?![A-Za-z])")
+_KEYWORD = re.compile(r"\*{0,3}(?:ALWAYS|NEVER|DECIDED)(?![A-Za-z])")
+_RUNS_ON = re.compile(r"(?:[,;、]|\b(?:and|but|or))$")
 _PLACEHOLDER = re.compile(r"[*_(]*(?:none|n/a|なし|없음)[.。]?[*_)]*\.?", re.IGNORECASE)
 _BARE_TAGS = re.compile(r"(?:</?[a-z]+\d? ?/?>\s*)*")
 
@@ -67,7 +69,7 @@ def pieces(paragraph: Uncommented) -> Iterator[Piece]:
     lines = paragraph.text.split("\n")
     for index, line in enumerate(lines):
         text, dates = strip_dates(line.strip())
-        if texts and _starts_a_rule(text, texts, previous):
+        if texts and _starts_a_rule(text, dates, texts, previous):
             yield from _piece(texts, start, index, stamp)
             texts, start, stamp = [], index, Stamp()
         previous = dates | paragraph.markers.get(index, Stamp())
@@ -76,14 +78,18 @@ def pieces(paragraph: Uncommented) -> Iterator[Piece]:
     yield from _piece(texts, start, len(lines), stamp)
 
 
-def _starts_a_rule(line: str, so_far: list[str], previous: Stamp) -> bool:
+def _starts_a_rule(line: str, dates: Stamp, so_far: list[str], previous: Stamp) -> bool:
     if not line:
         return False
     if previous.learned or previous.cid:
         return True
-    if previous.dated and (_PLACEHOLDER.fullmatch(line) or _PLACEHOLDER.fullmatch(so_far[-1])):
+    # AI-DLC appends affirmed lines right under whatever was there, stamped or not.
+    is_appended = previous.dated or dates.dated
+    if is_appended and (_PLACEHOLDER.fullmatch(line) or _PLACEHOLDER.fullmatch(so_far[-1])):
         return True
-    return bool(_KEYWORD.match(line)) and (previous.dated or bool(_KEYWORD.match(so_far[0])))
+    if not _KEYWORD.match(line):
+        return False
+    return is_appended or (bool(_KEYWORD.match(so_far[0])) and not _RUNS_ON.search(so_far[-1]))
 
 
 def _piece(texts: list[str], start: int, stop: int, stamp: Stamp) -> Iterator[Piece]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, count
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
 from memory import fields
@@ -16,12 +17,16 @@ from memory.rule import Form, Layer, Rule, unwrap, words
 from memory.stamps import Stamp, strip_dates, unglue
 
 MAX_NESTING = 20
+MAX_STEPS = 100_000
+"""Enough for a megabyte of real rules, each of which takes a handful."""
 
 _INTRODUCES = re.compile(
     r"[:：][*_]*$|^\*\*[^*]+\*\*$|\b(?:the following|as follows|below)\b|以下|次の|다음|아래",
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+# Pasted from a chat or a word processor, a bullet is often followed by a no-break space.
+_PASTED_BULLET = re.compile(r"^([ \t]*[-*+])\xa0", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -29,7 +34,18 @@ def _markdown(*, html: bool) -> MarkdownIt:
     # markdown-it drops what lies past its own limit, so that limit must lie beyond ours.
     options = {"html": html, "inline_definitions": True, "maxNesting": 2 * MAX_NESTING + 10}
     # To AI-DLC, indented text is ordinary content and not code.
-    return MarkdownIt("commonmark", options).enable("table").disable(["code", "inline"])
+    markdown = MarkdownIt("commonmark", options).enable("table").disable(["code", "inline"])
+    everywhere = ["paragraph", "reference", "blockquote", "list"]
+    markdown.block.ruler.before("table", "step", _step, {"alt": everywhere})
+    return markdown
+
+
+def _step(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Count each look at a line: on some runs of quotes, markdown-it takes quadratic time."""
+    if next(state.env["steps"]) > MAX_STEPS:
+        problem = "This file has too many separate lines or blocks to read. Shorten it."
+        raise FileError(state.env["path"], 1, problem)
+    return False
 
 
 _WITH_HTML = _markdown(html=True)
@@ -48,7 +64,8 @@ def parse(
     unknown = ["" if fields.is_setting(line) else line for line in lines[1 : max(body - 1, 0)]]
     reader.verbatim(unknown, 1, ())
     source = "".join(line.rstrip("\r\n") + "\n" for line in lines[body:])
-    reader.blocks(_nodes(_WITH_HTML, source), body, Form.PROSE, (), 0)
+    source = _PASTED_BULLET.sub(r"\1 ", source)
+    reader.blocks(reader.nodes(_WITH_HTML, source), body, Form.PROSE, (), 0)
     return Document(
         path=path,
         bom=BOM if text.startswith(BOM) else "",
@@ -61,10 +78,6 @@ def parse(
             *fields.methodology_problems(list(reader.spans)),
         ),
     )
-
-
-def _nodes(markdown: MarkdownIt, source: str) -> list[SyntaxTreeNode]:
-    return SyntaxTreeNode(markdown.parse(source)).children
 
 
 def _start(node: SyntaxTreeNode) -> int:
@@ -91,6 +104,11 @@ class _Reader:
         self._numbers = list(accumulate((line[-1] in "\r\n" for line in lines), initial=1))
         self._blank = blank
         self._subheadings: dict[str, str] = {}
+        self._steps = count()
+
+    def nodes(self, markdown: MarkdownIt, source: str) -> list[SyntaxTreeNode]:
+        tokens = markdown.parse(source, {"steps": self._steps, "path": self._blank.path})
+        return SyntaxTreeNode(tokens).children
 
     def blocks(
         self,
@@ -137,7 +155,10 @@ class _Reader:
             case "html_block":
                 rest = uncomment(node.content, keep_markers=True)
                 self._note(rest.comments, start)
-                self.blocks(_nodes(_WITHOUT_HTML, rest.text), start, form, lead_in, depth)
+                if rest.text.lstrip().startswith("<!--") and "-->" not in rest.text:
+                    # GitHub hides all that follows a comment that is never closed.
+                    self._note([(0, rest.text.strip())], start)
+                self.blocks(self.nodes(_WITHOUT_HTML, rest.text), start, form, lead_in, depth)
             case "definition":
                 stop = offset + (node.map[1] if node.map else 0)
                 self._note([(0, unwrap(self._lines[start:stop]))], start)

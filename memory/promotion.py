@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from textwrap import dedent
 
@@ -14,11 +14,14 @@ from memory.document import Document
 from memory.edit import Draft
 from memory.errors import InputError
 from memory.layout import Slot
-from memory.learning import CORRECTIONS, is_replaced_in_team
-from memory.rule import Form, Layer, Rule, gist
+from memory.learning import CORRECTIONS, is_replaced_in_team, is_reversed_by_heading
+from memory.rule import Layer, Rule, gist
 from memory.tree import Edit, Tree
 
 EVENT = "RULE_PROMOTED"
+
+_DROPPED = "Dropped Lines"
+"""The lines of a rule that team.md already had. Only its row can give them back."""
 
 
 @dataclass(frozen=True)
@@ -82,21 +85,25 @@ def promote(
         project, team = Slot(space, Layer.PROJECT), Slot(space, Layer.TEAM)
         document = open_document(source, project)
         for block in _blocks(document, [rule for rule in rules if rule.space == space]):
-            if not _stands_alone(block[0]):
+            if not block[0].stands_alone:
                 left += block
                 continue
             heading = block[0].heading
             if not heading or is_replaced_in_team(heading):
                 heading = CORRECTIONS
-            known = {gist(rule.text) for rule in open_document(draft.tree, team).rules}
-            is_new = not known.issuperset(gist(rule.text) for rule in block)
+            known = set(map(_meaning, open_document(draft.tree, team).rules))
+            is_new = not known.issuperset(map(_meaning, block))
+            lines = _source(document, block)
             if is_new:
-                heading = draft.append(team, heading, _source(document, block))[0].heading
+                heading = draft.append(team, heading, lines)[0].heading
             copies = _copies(open_document(draft.tree, project), block)
             draft.remove(copies)
             if is_new or copies:
                 moves = [Move(rule, heading) for rule in block]
                 rows = [_row(move, now) for move in moves]
+                if not is_new:
+                    dropped = {_DROPPED: json.dumps(lines, ensure_ascii=False)}
+                    rows = [replace(rows[0], fields={**rows[0].fields, **dropped})]
                 audit.append_rows(draft, audit.shard_path(space, writer), rows)
                 moved += moves
     return Moves(draft.edit, moved, left)
@@ -135,6 +142,11 @@ def demote(ancestor: Tree, head: Tree, *, writer: str) -> Moves:
             heading, subheadings = _origin(origins[block[0]])
             draft.append(project, heading, _source(document, block), subheadings)
             moved += [Move(rule, heading) for rule in block]
+        for row in rows:
+            if lines := _strings(row, _DROPPED):
+                heading, subheadings = _origin(row)
+                restored = draft.append(project, heading, lines, subheadings)
+                moved += [Move(replace(rule, layer=Layer.TEAM), heading) for rule in restored]
         draft.remove(list(origins))
         draft.restore_if_spent(team, ancestor)
         audit.drop_rows(draft, audit.shard_path(space, writer), lambda row: row.event == EVENT)
@@ -154,9 +166,8 @@ def _blocks(document: Document, rules: Sequence[Rule]) -> list[list[Rule]]:
     return blocks
 
 
-def _stands_alone(rule: Rule) -> bool:
-    # A learned line lands at the end of whatever list is there, but was written to stand alone.
-    return rule.form is not Form.ROW and (not rule.lead_in or rule.learned is not None)
+def _meaning(rule: Rule) -> object:
+    return gist(rule.text), is_reversed_by_heading(rule), rule.stands_alone or rule.lead_in
 
 
 def _source(document: Document, block: list[Rule]) -> list[str]:
@@ -189,11 +200,15 @@ def _row(move: Move, now: datetime) -> audit.Row:
 
 
 def _origin(row: audit.Row) -> tuple[str, tuple[str, ...]]:
-    try:
-        heading, *subheadings = map(str, json.loads(row.fields["Origin Headings"]))
-    except (KeyError, TypeError, ValueError):
-        return CORRECTIONS, ()
+    heading, *subheadings = _strings(row, "Origin Headings") or [""]
     return " ".join(heading.split()) or CORRECTIONS, tuple(subheadings)
+
+
+def _strings(row: audit.Row, key: str) -> list[str]:
+    try:
+        return list(map(str, json.loads(row.fields[key])))
+    except (KeyError, TypeError, ValueError):
+        return []
 
 
 def _match(rows: Sequence[audit.Row], candidates: Sequence[Rule]) -> dict[Rule, audit.Row]:
@@ -206,6 +221,7 @@ def _match(rows: Sequence[audit.Row], candidates: Sequence[Rule]) -> dict[Rule, 
             return 2
         return similarity(row.fields.get("Rule", ""), rule.text)
 
+    rows = [row for row in rows if _DROPPED not in row.fields]
     pairs = [(likeness(row, rule), row, rule) for row in rows for rule in candidates]
     origins: dict[Rule, audit.Row] = {}
     for score, row, rule in sorted(pairs, key=lambda pair: -pair[0]):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from hashlib import sha256
 
 import regex
@@ -70,6 +71,12 @@ class Rule:
         return self.form in (Form.QUOTE, Form.CODE, Form.HEADING)
 
     @property
+    def stands_alone(self) -> bool:
+        """Whether it keeps its meaning away from its table or lead-in."""
+        # A learned line lands at the end of whatever list is there, but was written to stand alone.
+        return self.form is not Form.ROW and (not self.lead_in or self.learned is not None)
+
+    @property
     def wording(self) -> str:
         return wording(self.text)
 
@@ -86,6 +93,7 @@ def content_hash(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
+@lru_cache(maxsize=64)  # a lead-in is asked about once for each item under it
 def wording(text: str) -> str:
     """The text in a form that re-wrapping does not change."""
     return _LOOSE_SPACE.sub("", " ".join(text.split()))

@@ -27,7 +27,7 @@ _INNOCENT = (
 )
 _HIDDEN = (
     r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f"
-    r"\u2028\u2029\ufff9-\ufffb]"
+    r"\u2028\u2029\ud800-\udfff\ufff9-\ufffb]"
 )
 _SCAN = regex.compile(rf"(?={_HIDDEN})(?:{'|'.join(_INNOCENT)}|(?P<hidden>{_HIDDEN}+))")
 

@@ -43,7 +43,7 @@ def rule_on(
     return Ruling(
         finding=finding.fingerprint,
         code=str(finding.code),
-        path=finding.path,
+        path=shown(finding.path),
         rule=shown(finding.rule.text) if finding.rule else None,
         against=shown(finding.related[0].quote) if finding.related else None,
         reason=shown(reason),

@@ -30,6 +30,8 @@ def secret_findings(change: Change) -> Iterator[Finding]:
 
 
 def _credentials(document: Document) -> Iterator[tuple[str, str, int]]:
-    text = as_read(document.text.replace("\r\n", "\n"))
+    text = as_read(document.text.replace("\r\n", "\n").replace("\r", "\n"))
+    line, position = 1, 0
     for found in find_credentials(text):
-        yield found.kind, text[found.start : found.stop], text.count("\n", 0, found.start) + 1
+        line, position = line + text.count("\n", position, found.start), found.start
+        yield found.kind, text[found.start : found.stop], line

@@ -6,7 +6,11 @@ from checks.invisible import as_read, reveal
 
 def shown(text: str) -> str:
     """With credentials masked and invisible characters named."""
+    return reveal(masked(text))
+
+
+def masked(text: str) -> str:
     plain = as_read(text)
-    masked = redact(plain)
+    redacted = redact(plain)
     # Invisible characters could split a credential, so a text that holds one loses them.
-    return masked if masked != plain else reveal(text)
+    return redacted if redacted != plain else text

@@ -1,7 +1,8 @@
 """Ask the judge about each changed rule, and turn its answers into findings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from checks.change import Change
 from checks.conflict.judge import Assessment, Contradiction, Judge
@@ -11,6 +12,7 @@ from checks.finding import Code, Finding, Level, Related, rule_finding
 from checks.invisible import as_read
 from memory.fields import methodology
 from memory.layout import Slot
+from memory.learning import is_reversed_by_heading
 from memory.rule import Layer, Rule, gist, wording
 
 
@@ -40,7 +42,12 @@ class Comparison:
             for old in (rule_change.before for rule_change in change.rules)
             if old and not (old.layer is Layer.ORG and old.space in settled)
         ]
-        self._readable = {rule: _as_judged(rule) for rule in (*self._standing, *self._dropped)}
+        self._changed = {rule_change.after for rule_change in change.rules}
+        self._statement = cache(_statement)
+        clean = cache(lambda text: redact(as_read(text)))
+        self._readable = {
+            rule: _as_judged(rule, clean) for rule in (*self._standing, *self._dropped)
+        }
         self._original = {readable: rule for rule, readable in self._readable.items()}
 
     def judge(self, rule: Rule) -> Judged:
@@ -103,11 +110,13 @@ class Comparison:
     ) -> Iterator[Finding]:
         if rule.is_aside:
             return
-        changed = {rule_change.after for rule_change in self._change.rules}
-        equal = [other for other in others if _statement(other) == _statement(rule)]
+        statement = self._statement(rule)
+        equal = [other for other in others if self._statement(other) == statement]
         for other in [*equal, *(self._original[other] for other in assessment.paraphrases)]:
             # Of two new rules that repeat each other, only the later is the repeat.
-            is_later = other in changed and other.layer is rule.layer and other.line > rule.line
+            is_later = (
+                other in self._changed and other.layer is rule.layer and other.line > rule.line
+            )
             if self._stands(other) and not is_later and not other.is_aside:
                 message = f"{Slot.of(other).name} already says this. Keep one of the two."
                 yield self._finding(Code.DUPLICATE, Level.WARNING, rule, message, other, other.text)
@@ -124,15 +133,12 @@ class Comparison:
 
 
 def _statement(rule: Rule) -> tuple[object, ...]:
-    return gist(rule.text), rule.lead_in if not rule.learned else (), rule.columns
+    lead_in = rule.lead_in if not rule.learned else ()
+    return gist(rule.text), is_reversed_by_heading(rule), lead_in, rule.columns
 
 
-def _as_judged(rule: Rule) -> Rule:
+def _as_judged(rule: Rule, clean: Callable[[str], str]) -> Rule:
     """Invisible characters cannot disguise a rule, and no judge is shown a credential."""
-
-    def clean(text: str) -> str:
-        return redact(as_read(text))
-
     return replace(
         rule,
         text=clean(rule.text),

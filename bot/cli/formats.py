@@ -12,7 +12,8 @@ from checks.shown import shown
 
 
 def as_text(report: Report) -> str:
-    return shown("\n".join(_lines(report)))
+    # A line break in a file's name could start a workflow command in a CI log.
+    return "\n".join(shown(line).replace("\r", " ").replace("\n", " ") for line in _lines(report))
 
 
 def _lines(report: Report) -> Iterator[str]:

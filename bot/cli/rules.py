@@ -12,6 +12,7 @@ from memory.errors import InputError
 from memory.layout import SPACES, choose_space
 from memory.rule import Rule
 
+_WRITTEN_BY_USERS = ("heading", "text", "cid")
 _PHASES = ("ideation", "inception", "construction", "operation")
 
 
@@ -25,7 +26,6 @@ def rules(
 ) -> None:
     """List the rules that an agent is given, broadest layer first."""
     from bot.git.folder import FolderTree
-    from checks.credentials import redact
     from memory.chain import load
 
     root = find_root(path)
@@ -42,8 +42,7 @@ def rules(
         for problem in document.problems:
             complain(str(problem))
     if output_format == "json":
-        listed = [{**_fields(rule), "text": redact(rule.text)} for rule in chain]
-        print(json.dumps({"rules": listed}, indent=2))
+        print(json.dumps({"rules": list(map(_fields, chain))}, indent=2))
         return
     for (file, heading), group in groupby(chain, lambda rule: (rule.path, rule.heading)):
         say(f"{file.rpartition('/memory/')[2]} › {heading}" if heading else file)
@@ -54,5 +53,8 @@ def rules(
 
 
 def _fields(rule: Rule) -> dict[str, object]:
+    from checks.shown import masked
+
     names = ("layer", "path", "line", "heading", "text", "hash", "learned", "cid")
-    return {name: getattr(rule, name) for name in names}
+    values = {name: getattr(rule, name) for name in names}
+    return values | {name: values[name] and masked(values[name]) for name in _WRITTEN_BY_USERS}

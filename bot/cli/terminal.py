@@ -33,8 +33,13 @@ class Status(IntEnum):
 def find_root(path: Path) -> Path:
     """The nearest folder at or above `path` that holds memory or a repository."""
     path = path.resolve()
-    roots = (p for p in (path, *path.parents) if (p / SPACES).exists() or (p / ".git").exists())
-    return next(roots, path)
+    return next(filter(_is_root, (path, *path.parents)), path)
+
+
+def _is_root(folder: Path) -> bool:
+    # A run from the wrong folder leaves a stray `aidlc/aidlc/spaces`, which nothing loads.
+    is_stray = folder.name == "aidlc" and (folder.parent / SPACES).exists()
+    return (folder / ".git").exists() or ((folder / SPACES).exists() and not is_stray)
 
 
 def active_space(root: Path) -> str | None:

@@ -63,7 +63,9 @@ class Checkout(Store):
     def _unstaged(self) -> list[str]:
         """What differs from the index, leaving out other people's files: they may be huge."""
         ours = {file.path for file in watched_files(FolderTree(self.root)).values()}
-        ours.update(self.run("diff", "--name-only", "-z", "--diff-filter=U").split("\0"))
+        # Not `git diff`, which rewrites the index when it finds a file's time out of date.
+        unmerged = self.run("ls-files", "-z", "--unmerged").split("\0")
+        ours.update(entry.partition("\t")[2] for entry in unmerged)
         listing = self.run("ls-files", "-z", "--modified", "--others", "--exclude-standard")
         return [
             path

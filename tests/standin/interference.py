@@ -30,7 +30,8 @@ class Interference:
             message = {"message": responses.get(status, "Error")}
             return web.json_response(message, status=status, headers=headers)
 
-        self._failures.append(Trap(method, path_regex, times, after_effect, respond))
+        self._failures.append(trap := Trap(method, path_regex, times, after_effect, respond))
+        return trap
 
     def on_request(self, method, path_regex, callback, after=True, times=1):
         """Call `callback()` before or after the request's effect, while the client waits."""

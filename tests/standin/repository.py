@@ -25,7 +25,7 @@ class Repository:
         self.api_url = f"{github.api_url}/repos/{full_name}"
         self.storage = Storage(github.folder / f"{full_name}.git", parent and parent.storage)
         self.installation_id = None
-        self.numbered, self.runs, self.required_checks = [], [], []
+        self.numbered, self.runs, self.required_checks, self.activity = [], [], [], []
         self.label_set, self.queue = Labels(self), MergeQueue(self)
         github.repositories[full_name.lower()] = self
 
@@ -159,6 +159,9 @@ class Repository:
             raise Refused(422, "Branches that are queued for merging cannot be updated.")
         self.storage.set_ref(f"refs/heads/{branch}", sha)
         commits = self.storage.between(before or self.tip(self.default_branch), sha)
+        self.activity.append(
+            (user, branch, before or NO_COMMIT, sha or NO_COMMIT, self.github.clock.now)
+        )
         self._announce_push(user, branch, before, sha, commits)
         for pull in proposed:
             pull.head_moved(user, sha)

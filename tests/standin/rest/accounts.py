@@ -84,6 +84,22 @@ def get_repository(request):
     return request.repo.facts() | {"permissions": _abilities(request.repo, request.user)}
 
 
+@route(f"GET {REPO}/activity", "contents:read", gives="Activity")
+def list_activity(request):
+    moves = [
+        {
+            "actor": request.github.user_facts(user),
+            "ref": f"refs/heads/{branch}",
+            "before": before,
+            "after": after,
+            "timestamp": when,
+        }
+        for user, branch, before, after, when in reversed(request.repo.activity)
+        if request.query.get("ref") in (None, branch, f"refs/heads/{branch}")
+    ]
+    return request.page(moves)
+
+
 @route(f"GET {REPO}/collaborators", "metadata:read", gives="Collaborator")
 def list_collaborators(request):
     repo, role = request.repo, ROLE_FOR[request.query.get("permission", "pull")]

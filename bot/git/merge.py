@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import combinations
 
 from bot.git.store import GitFailed, GitTree, Store, failure
 from checks.change import Change
@@ -71,7 +72,7 @@ def compare(store: Store, base_sha: str, head_sha: str) -> Merge:
 
 
 def merge(store: Store, base_sha: str, head_sha: str) -> Merge:
-    ancestors = store.attempt("merge-base", "--all", base_sha, head_sha)[1].split()
+    ancestors = _ancestors(store, base_sha, head_sha)
     if not ancestors:
         raise GitFailed(
             "The base and the head have no commit in common. In a shallow clone, "
@@ -79,8 +80,7 @@ def merge(store: Store, base_sha: str, head_sha: str) -> Merge:
         )
     if ancestors == [base_sha]:
         return compare(store, base_sha, head_sha)
-    for ancestor in ancestors:
-        store.obtain(_blobs_to_merge(store, ancestor, base_sha, head_sha))
+    store.obtain(_blobs_to_merge(store, ancestors, base_sha, head_sha))
     status, output, errors = store.attempt(
         *("-c", "merge.directoryRenames=false", "merge-tree", "--write-tree"),
         *("-z", "--name-only", "--no-messages", base_sha, head_sha),
@@ -93,7 +93,19 @@ def merge(store: Store, base_sha: str, head_sha: str) -> Merge:
     return _resolve(attempt, conflicts) if conflicts else attempt
 
 
-def _blobs_to_merge(store: Store, ancestor: str, base_sha: str, head_sha: str) -> set[str]:
+def _ancestors(store: Store, one: str, other: str) -> list[str]:
+    return store.attempt("merge-base", "--all", one, other)[1].split()
+
+
+def _blobs_to_merge(store: Store, ancestors: Sequence[str], one: str, other: str) -> set[str]:
+    needed = {blob for a in ancestors for blob in _contested_blobs(store, a, one, other)}
+    # Given several ancestors, git first merges those with each other.
+    for pair in combinations(ancestors, 2):
+        needed |= _blobs_to_merge(store, _ancestors(store, *pair), *pair)
+    return needed
+
+
+def _contested_blobs(store: Store, ancestor: str, base_sha: str, head_sha: str) -> set[str]:
     sides = [store.differences(ancestor, sha) for sha in (base_sha, head_sha)]
     contested = sides[0].keys() & sides[1].keys()
     needed = [entry for side in sides for path in contested for entry in side[path]]

@@ -1,17 +1,22 @@
 """`/rulekeeper allow`: an owner clears findings, and the ruling is committed."""
 
 import asyncio
+from collections.abc import Sequence
+
+from markupsafe import Markup
 
 from bot.flows.grants import ids_and_reason, receipt
 from bot.flows.judgement import Judgement, failure_finding, judge, judge_failure
 from bot.flows.owners import space_of
-from bot.flows.proposals import Proposal, find_seat, propose
+from bot.flows.proposals import BRANCH_PREFIX, Proposal, find_seat, propose
 from bot.flows.replies import require_write
 from bot.flows.workspace import Context
 from bot.git.merge import Merge
 from bot.github import commits, pulls
+from bot.github.commits import BranchLocked, Overtaken
+from bot.github.pulls import Pull
 from bot.messages.markdown import render
-from checks.rulings import Ruling, record, rule_on
+from checks.rulings import Ruling, proposed_rulings, record, rule_on
 from checks.watched import RULINGS
 from memory.errors import InputError
 from memory.rule import content_hash
@@ -49,7 +54,14 @@ async def allow(context: Context, job: Command, arguments: str) -> str:
         if not await judgement.owners.include(job.sender, space):
             owners = ", ".join(await judgement.owners.names(space))
             raise InputError(f"Only an owner of the org rules can allow a finding: {owners}.")
-    return f"{receipt(findings)}\n{render('allowed', sender=job.sender, findings=findings)}"
+    return render(
+        "allowed", receipt=Markup(receipt(findings)), sender=job.sender, findings=findings
+    )
+
+
+def follow_up_prefix(number: int) -> str:
+    """How the branches start that record the rulings of this pull request."""
+    return f"{BRANCH_PREFIX}ruling-{number}-"
 
 
 async def record_rulings(context: Context, judgement: Judgement) -> bool:
@@ -59,12 +71,24 @@ async def record_rulings(context: Context, judgement: Judgement) -> bool:
     if not merged or not rulings:
         return False
     title = f"Record {'a ruling' if len(rulings) == 1 else 'rulings'} from #{pull.number}"
-    if not pull.is_fork:
-        edit = await asyncio.to_thread(record, merged.head, rulings)
-        commit = await context.commit_of(edit, parent=pull.head.sha, message=title)
+    edit = await asyncio.to_thread(record, merged.head, rulings)
+    commit = await context.commit_of(edit, parent=pull.head.sha, message=title)
+    try:
         await commits.onto_pull(context.api, pull, commit)
-        return True
-    name = f"ruling-{pull.number}-{content_hash(str([r.finding for r in rulings]))[:8]}"
+    except Overtaken:
+        raise
+    except BranchLocked:
+        await _follow_up(context, pull, merged, rulings, title)
+        return False
+    return True
+
+
+async def _follow_up(
+    context: Context, pull: Pull, merged: Merge, rulings: Sequence[Ruling], title: str
+) -> None:
+    """A fork, or a queued or protected branch, may merge without ever taking our commit."""
+    digest = content_hash(str([(r.finding, r.by, r.reason) for r in rulings]))[:8]
+    name = follow_up_prefix(pull.number).removeprefix(BRANCH_PREFIX) + digest
     seat = await find_seat(context, name, request=name)
     if not seat.taken:
         edit = await asyncio.to_thread(record, merged.base, rulings)
@@ -74,7 +98,6 @@ async def record_rulings(context: Context, judgement: Judgement) -> bool:
             context, seat, proposal, base=pull.base.ref, base_sha=merged.base_sha
         )
         await context.evaluate_later(opened.pull.number)
-    return False
 
 
 def _unrecorded(judgement: Judgement, merged: Merge) -> list[Ruling]:
@@ -86,4 +109,12 @@ def _unrecorded(judgement: Judgement, merged: Merge) -> list[Ruling]:
         for finding, _ in judgement.report.cleared
         if (grant := grants.get(finding.fingerprint)) and not finding.path.startswith(RULINGS)
     }
-    return [ruling for ruling in rulings.values() if merged.merged.entry(ruling.file) is None]
+    if not rulings:
+        return []
+    # The file may be left from an `allow` that was since withdrawn.
+    backed = {
+        path
+        for path, ruling in proposed_rulings(merged.change).items()
+        if any(grant.backs(ruling) for grant in judgement.grants)
+    }
+    return [r for r in rulings.values() if r.file not in backed and not merged.base.entry(r.file)]

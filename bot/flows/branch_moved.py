@@ -18,10 +18,18 @@ from checks.gate import run_gate, unchecked
 from checks.report import Report
 from webhooks.jobs import BranchMoved
 
+MAX_LANDED = 100
+"""The most pull requests that a merge queue lands in one push."""
+
 
 async def branch_moved(context: Context, job: BranchMoved) -> None:
     is_default = job.branch == context.repository.default_branch
-    dependents = await pulls.find(context.api, base=job.branch)
+    listed = await pulls.find(context.api)
+    for pull in listed:
+        # It shared its check with this branch until now, and may still bear that verdict.
+        if pull.head.sha == job.before and pull.head.ref != job.branch:
+            await context.evaluate_later(pull.number)
+    dependents = [pull for pull in listed if pull.base.ref == job.branch]
     if not dependents and not is_default:
         return
     pushed = await asyncio.to_thread(_pushed, context, job)
@@ -31,9 +39,7 @@ async def branch_moved(context: Context, job: BranchMoved) -> None:
     if is_default:
         report = Report()
         if is_ours:
-            merged = await pulls.that_brought(context.api, job.head_sha)
-            members = [pull for pull in merged if pull.base.ref == job.branch]
-            consent = await inherited_consent(context, pushed, members)
+            consent = await inherited_consent(context, pushed, await _landed(context, job))
             report = await asyncio.to_thread(
                 run_gate, pushed.change, context.judge, consent=consent
             )
@@ -53,6 +59,23 @@ async def _judge_again(context: Context, affected: Sequence[Pull]) -> None:
     for pull in affected:
         await (await check_on(context, pull.head.sha)).start(subject_of(pull))
         await context.evaluate_later(pull.number)
+
+
+async def _landed(context: Context, job: BranchMoved) -> list[Pull]:
+    """The pull requests that this push merged."""
+    if not job.before.strip("0"):
+        return []
+    commits = await asyncio.to_thread(
+        context.mirror.run,
+        *("rev-list", "--first-parent", f"-{MAX_LANDED}", job.head_sha, f"^{job.before}"),
+    )
+    landed = {
+        pull.number: pull
+        for commit in commits.split()
+        for pull in await pulls.that_brought(context.api, commit)
+        if pull.base.ref == job.branch
+    }
+    return list(landed.values())
 
 
 def _pushed(context: Context, job: BranchMoved) -> Merge:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from bot.errors import Unavailable
 from bot.flows.grants import Grant, grants_on
 from bot.flows.owners import Owners, space_of
 from bot.flows.workspace import Context
@@ -15,7 +16,6 @@ from checks.finding import Finding
 from checks.protected import protected_findings
 from checks.report import Clearance, Consent
 from checks.rulings import ONE_TIME_CODES, Ruling, proposed_rulings
-from checks.shown import shown
 
 
 def granted(grants: Sequence[Grant]) -> dict[str, Clearance]:
@@ -55,18 +55,16 @@ async def _is_granted(
             grants = await grants_on(context, ruling.pull, owners)
         except Refused:
             return False
-    claim = (ruling.finding, ruling.by, ruling.reason)
-    return any((grant.fingerprint, grant.by, shown(grant.reason)) == claim for grant in grants)
+    return any(grant.backs(ruling) for grant in grants)
 
 
 async def _approvals(
     context: Context, pull: Pull, merged: Merge, owners: Owners, waiting: Sequence[Finding]
 ) -> dict[str, Clearance]:
-    consent = {
-        finding.fingerprint: Clearance(pull.author, "written")
-        for finding in waiting
-        if await owners.is_sole(pull.author, space_of(finding))
-    }
+    own = {f.fingerprint for f in waiting if await owners.is_sole(pull.author, space_of(f))}
+    if own:
+        own -= await _pushed_by_others(context, pull, merged)
+    consent = dict.fromkeys(own, Clearance(pull.author, "written"))
     if len(consent) == len(waiting):
         return consent
     for review in await _standing_approvals(context, pull):
@@ -76,6 +74,20 @@ async def _approvals(
             approved = seen.intersection(finding.fingerprint for finding in theirs)
             consent |= dict.fromkeys(approved, Clearance(review.author, "approved"))
     return consent
+
+
+async def _pushed_by_others(context: Context, pull: Pull, merged: Merge) -> set[str]:
+    """The protected changes that others have put into the author's pull request."""
+    pushes = await pulls.pushes(context.api, pull)
+    if pushes and all(push.after != merged.head_sha for push in pushes):
+        raise Unavailable("GitHub does not say yet who pushed this commit.")
+    foreign: set[str] = set()
+    for push in pushes:
+        if push.actor != pull.author and push.timestamp > pull.created_at:
+            before = await asyncio.to_thread(_protected_at, context, merged, push.before)
+            after = await asyncio.to_thread(_protected_at, context, merged, push.after)
+            foreign |= after - before
+    return foreign
 
 
 async def _standing_approvals(context: Context, pull: Pull) -> list[Review]:

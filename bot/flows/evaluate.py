@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from bot.flows.allow import record_rulings
+from bot.flows.allow import follow_up_prefix, record_rulings
 from bot.flows.judgement import Judgement, judge, judge_failure
 from bot.flows.promote import promoted_by_label
 from bot.flows.refresh import refresh
@@ -18,7 +18,7 @@ from bot.messages.rule_diff import rule_diff
 from memory.errors import FileError
 from memory.rule import Rule
 from webhooks import vocabulary
-from webhooks.jobs import EvaluatePull, ReconcileLabels
+from webhooks.jobs import EvaluatePull, ReconcileLabels, Rerun
 
 _DIFF = "rule-diff"
 
@@ -32,7 +32,12 @@ async def check_on(context: Context, sha: str, name: str = CHECK_NAME) -> Check:
 
 
 async def evaluate_pull(context: Context, job: EvaluatePull) -> None:
-    pull, twins = await _pull_and_twins(context, job.number)
+    listed = await pulls.find(context.api)
+    pull, twins = await _pull_and_twins(context, job.number, listed)
+    # The rulings that they record stand or fall with the comments here.
+    for other in listed:
+        if other.head.ref.startswith(follow_up_prefix(pull.number)) and other is not pull:
+            await context.evaluate_later(other.number)
     if not pull.is_open:
         for twin in twins:
             await context.evaluate_later(twin.number)
@@ -53,23 +58,42 @@ async def evaluate_pull(context: Context, job: EvaluatePull) -> None:
     current = comments.marked(conversation, _DIFF, author=context.bot.login)
     await comments.keep(context.api, pull.number, _DIFF, text, current)
     await _report(check, [judgement, *[await judge(context, twin) for twin in twins]], notes)
+    if judgement.report.blocking:
+        await _rerun_group(context, pull)
+    elif await _has_new_twin(context, pull, twins):
+        await context.evaluate_later(pull.number)
     await _follow_labels(context, pull, promoted)
 
 
 async def report_failure(context: Context, job: EvaluatePull, cause: str) -> None:
-    pull, twins = await _pull_and_twins(context, job.number)
+    pull, twins = await _pull_and_twins(context, job.number, await pulls.find(context.api))
     if pull.is_open:
         judgements = [await judge_failure(context, each, cause) for each in (pull, *twins)]
         await _report(await check_on(context, pull.head.sha), judgements, [])
 
 
-async def _pull_and_twins(context: Context, number: int) -> tuple[Pull, list[Pull]]:
+async def _pull_and_twins(
+    context: Context, number: int, listed: Sequence[Pull]
+) -> tuple[Pull, list[Pull]]:
     """Twins are the other open pull requests with the same head, and so with the same check."""
-    listed = await pulls.find(context.api)
     pull = next((p for p in listed if p.number == number), None) or await pulls.get(
         context.api, number
     )
     return pull, [p for p in listed if p.head.sha == pull.head.sha and p.number != number]
+
+
+async def _has_new_twin(context: Context, pull: Pull, known: Sequence[Pull]) -> bool:
+    """Twins are judged in other lanes, so our verdict may just have replaced a worse one."""
+    _, twins = await _pull_and_twins(context, pull.number, [pull, *await pulls.find(context.api)])
+    return not {(t.number, t.base.ref) for t in twins} <= {(t.number, t.base.ref) for t in known}
+
+
+async def _rerun_group(context: Context, pull: Pull) -> None:
+    """Consent that is withdrawn from a queued pull request is withdrawn from its group."""
+    if await pulls.is_queued(context.api, pull.number):
+        prefix = f"{vocabulary.QUEUE_PREFIX}{pull.base.ref}/pr-{pull.number}-"
+        for sha in (await asyncio.to_thread(context.mirror.remote_branches, prefix)).values():
+            await context.enqueue(Rerun(repository=context.repository, head_sha=sha))
 
 
 async def _maintain(context: Context, judgement: Judgement, merged: Merge) -> list[str]:

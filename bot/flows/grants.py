@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from urllib.parse import quote, unquote
 
 from bot.flows.owners import Owners, space_of
 from bot.flows.workspace import Context
 from bot.github import comments
 from bot.github.comments import Comment
 from checks.finding import ID_LENGTH, Finding
+from checks.rulings import Ruling
+from checks.shown import shown
 from webhooks.vocabulary import command_text
 
 _IDS = re.compile(rf"(?:`?[0-9a-f]{{{ID_LENGTH}}}`?(?:[\s,:]+|$))*", re.IGNORECASE)
@@ -27,9 +30,15 @@ _RECEIPT = re.compile(
 @dataclass(frozen=True)
 class Grant:
     fingerprint: str
+    code: str
     by: str
     reason: str
     day: date
+
+    def backs(self, ruling: Ruling) -> bool:
+        """The code counts, because it decides whether the ruling can be used again."""
+        claim = (ruling.finding, ruling.code, ruling.by, ruling.reason)
+        return claim == (self.fingerprint, self.code, self.by, shown(self.reason))
 
 
 def ids_and_reason(arguments: str) -> tuple[list[str], str]:
@@ -40,7 +49,11 @@ def ids_and_reason(arguments: str) -> tuple[list[str], str]:
 
 def receipt(findings: Iterable[Finding]) -> str:
     """The line with which our reply to an `allow` starts."""
-    entries = (f"{finding.fingerprint}:{space_of(finding)}" for finding in findings)
+    # A space is named by a folder, which the author chose.
+    entries = (
+        f"{finding.fingerprint}:{finding.code}:{quote(space_of(finding), errors='replace')}"
+        for finding in findings
+    )
     return comments.marker(f"allowed {' '.join(entries)}")
 
 
@@ -63,7 +76,7 @@ async def _granted(request: Comment, entries: Sequence[str], owners: Owners) -> 
     arguments = "".join((command_text(request.body) or "").split(maxsplit=1)[1:])
     _, reason = ids_and_reason(arguments)
     return [
-        Grant(fingerprint, request.author, reason, request.created_at.date())
-        for fingerprint, _, space in (entry.partition(":") for entry in entries)
-        if reason and await owners.include(request.author, space)
+        Grant(fingerprint, code, request.author, reason, request.created_at.date())
+        for fingerprint, code, space in (entry.split(":") for entry in entries)
+        if reason and await owners.include(request.author, unquote(space))
     ]

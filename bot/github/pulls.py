@@ -1,11 +1,12 @@
 """Pull requests, their reviews and their history."""
 
 from datetime import datetime
+from http import HTTPStatus
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from bot.github.client import Api
+from bot.github.client import Api, Refused
 from webhooks.jobs import Sha
 
 Login = Annotated[str, BeforeValidator(lambda user: (user or {}).get("login", ""))]
@@ -31,6 +32,7 @@ class Pull(BaseModel, frozen=True):
     head: Branch
     base: Branch
     """Its `sha` is not kept up to date: fetch the branch."""
+    created_at: datetime
     merged_at: datetime | None
     merge_commit_sha: str | None = None
 
@@ -56,6 +58,13 @@ class Event(BaseModel, frozen=True):
     actor: Login
     created_at: datetime
     label: LabelName = ""
+
+
+class Push(BaseModel, frozen=True):
+    actor: Login
+    before: str
+    after: str
+    timestamp: datetime
 
 
 async def get(api: Api, number: int) -> Pull:
@@ -95,6 +104,19 @@ async def events(api: Api, number: int) -> list[Event]:
     """Oldest first."""
     found = map(Event.model_validate, await api.pages("issues/{n}/events", n=number))
     return sorted(found, key=lambda event: (event.created_at, event.id))
+
+
+async def pushes(api: Api, pull: Pull) -> list[Push]:
+    """Who moved the branch, which its commits cannot prove. Empty where GitHub will not say."""
+    if pull.is_fork:
+        return []
+    try:
+        found = await api.pages("activity", ref=f"refs/heads/{pull.head.ref}")
+    except Refused as refusal:
+        if refusal.status == HTTPStatus.NOT_FOUND:
+            return []
+        raise
+    return list(map(Push.model_validate, found))
 
 
 async def is_queued(api: Api, number: int) -> bool:

@@ -38,6 +38,8 @@ def _inert(text: str, limit: int) -> str:
 
 
 def _span(text: str) -> str:
+    # GitHub's parser takes no more than 80 backticks for a fence, so long runs are broken up.
+    text = re.sub("`{20}(?=`)", rf"\g<0>{_WORD_JOINER}", text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text or not text else ""
     return f"{fence}{padding}{text}{padding}{fence}"

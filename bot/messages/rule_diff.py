@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.messages.check import headline
 from bot.messages.links import Links
 from bot.messages.markdown import render
 from checks.change import Change
+from checks.credentials import MASK, find_credentials
 from checks.finding import Code, Finding
+from checks.invisible import as_read
 from checks.report import Report
 from checks.shown import shown
 from memory.diff import RuleChange, word_changes
@@ -49,6 +51,8 @@ def rule_diff(
     if not change.rules and not by_rule:
         return None
     entries = [_entry(each, report, by_rule, promoted, changed) for each in change.rules]
+    secret = _inside_credentials(change)
+    entries = [_masked(entry, secret) for entry in entries]
     groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         groups[_file_name(Slot.of(entry.rule), change), entry.rule.heading].append(entry)
@@ -95,6 +99,30 @@ def _entry(
         if assessment
         else (),
         findings=findings.get(rule, ()) if change.after else (),
+    )
+
+
+def _inside_credentials(change: Change) -> set[Rule]:
+    """Passages that continue a credential, as in a pasted key. Alone they look like any text."""
+    inside = set()
+    for document in (*change.before.documents.values(), *change.after.documents.values()):
+        text = as_read("".join(line.rstrip("\r\n") + "\n" for line in document.lines))
+        for found in find_credentials(text):
+            value = text[found.start : found.stop].rstrip()
+            first = text.count("\n", 0, found.start) + 1
+            for line in range(first, first + value.count("\n") + 1):
+                rule = document.passage_at(line)
+                if rule and not find_credentials(as_read(rule.text)):
+                    inside.add(rule)
+    return inside
+
+
+def _masked(entry: Entry, secret: set[Rule]) -> Entry:
+    return replace(
+        entry,
+        rule=replace(entry.rule, text=MASK) if entry.rule in secret else entry.rule,
+        words=entry.words if secret.isdisjoint((entry.rule, entry.before)) else (),
+        nearest=[other for other in entry.nearest if other not in secret],
     )
 
 

@@ -1,5 +1,6 @@
 """`/setup`: register the App through GitHub's manifest flow."""
 
+import asyncio
 import json
 import re
 import secrets
@@ -45,6 +46,8 @@ class Registration:
         self._api = api
         self._github_url = github_url
         self._adopt = adopt
+        self._app: Any = None
+        self._finishing = asyncio.Lock()
         self._is_done = False
 
     async def page(self, request: web.Request) -> web.Response:
@@ -52,7 +55,8 @@ class Registration:
         if self._is_done:
             raise web.HTTPNotFound
         if "code" in query and _matches(query.get("state", ""), self._state):
-            return await self._finish(query["code"])
+            async with self._finishing:
+                return await self._finish(query["code"])
         if not _matches(query.get("token", ""), self.token):
             return _page(
                 "problem", 403, problem="Open the address that the server printed at start."
@@ -73,9 +77,7 @@ class Registration:
         if not re.fullmatch(r"https?://[\w.-]+(:\d+)?(/[\w./~-]*)?", url):
             raise InputError("Give the server's public address, such as https://rules.example.com.")
         public = urlsplit(url)
-        if public.hostname == "localhost" or re.fullmatch(
-            r"(127|0)(\.\d+){3}", public.hostname or ""
-        ):
+        if re.fullmatch(r"(.*\.)?localhost\.?|(127|0)(\.\d+){3}", public.hostname or ""):
             raise InputError("GitHub cannot reach this machine's own address. Give a public one.")
         if not re.fullmatch(r"[\w-]*", organisation, re.ASCII):
             raise InputError("Give the organisation's name as it stands in its GitHub address.")
@@ -92,17 +94,28 @@ class Registration:
         return manifest, f"{self._github_url}{owner}/settings/apps/new?state={self._state}"
 
     async def _finish(self, code: str) -> web.Response:
+        if self._is_done:
+            raise web.HTTPNotFound
         try:
-            app = await self._api.post("/app-manifests/{code}/conversions", code=code)
+            # GitHub hands the key out only once, so it is kept until it has been stored.
+            app = self._app = self._app or await self._api.post(
+                "/app-manifests/{code}/conversions", code=code
+            )
         except Unavailable as error:
             problem = f"{error} Reload to try again; after an hour, start from the printed address."
             return _page("problem", 502, problem=problem)
-        self._is_done = True
-        await self._adopt(
-            Credentials(
-                app_id=str(app["id"]), private_key=app["pem"], webhook_secret=app["webhook_secret"]
-            )
+        credentials = Credentials(
+            app_id=str(app["id"]), private_key=app["pem"], webhook_secret=app["webhook_secret"]
         )
+        try:
+            await self._adopt(credentials)
+        except OSError as error:
+            problem = (
+                f"The App is registered, but its key could not be stored ({error}). "
+                "Put that right without stopping the server, then reload."
+            )
+            return _page("problem", 500, problem=problem)
+        self._is_done = True
         return _page("done", name=app["name"], install=f"{app['html_url']}/installations/new")
 
 

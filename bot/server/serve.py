@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import signal
+import sqlite3
 from contextlib import AsyncExitStack, suppress
 
 import aiohttp
 from aiohttp import web
+from dbos import error as dbos_errors
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -84,10 +86,7 @@ async def serve(settings: ServerSettings, judge: Judge) -> None:
             server.act_as(credentials)
         if registration:
             application.router.add_get("/setup", registration.page)
-        try:
-            await stack.enter_async_context(server.queue.running(_database_url(settings)))
-        except SQLAlchemyError as error:
-            raise Unavailable(f"The database cannot be opened ({type(error).__name__}).") from None
+        await _start_queue(stack, server.queue, settings)
         # No access log: the address of the setup page holds its token.
         runner = web.AppRunner(application, access_log=None)
         await runner.setup()
@@ -113,10 +112,17 @@ def _claim(settings: ServerSettings) -> FileLock:
     return lock
 
 
-def _database_url(settings: ServerSettings) -> str:
-    if settings.database_url:
-        return settings.database_url.get_secret_value()
-    return sqlite_url(settings.data / "queue.sqlite")
+async def _start_queue(stack: AsyncExitStack, queue: Queue, settings: ServerSettings) -> None:
+    given, file = settings.database_url, settings.data / "queue.sqlite"
+    try:
+        url = given.get_secret_value() if given else sqlite_url(file)
+        await stack.enter_async_context(queue.running(url))
+    except (dbos_errors.DBOSException, SQLAlchemyError, sqlite3.Error, ValueError) as error:
+        # Only the kind: some of these errors print the address with its password.
+        remedy = "Check DATABASE_URL" if given else f"Move {file} away: it holds only waiting jobs"
+        raise Unavailable(
+            f"The database cannot be opened ({type(error).__name__}). {remedy}."
+        ) from None
 
 
 async def _listen(runner: web.AppRunner, settings: ServerSettings) -> str:

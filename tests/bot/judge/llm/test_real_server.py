@@ -15,7 +15,12 @@ WEAKNESSES = ("quoted a sentence that is not there", "missed the start", "writte
 
 @pytest.mark.skipif(not URL, reason="RULEKEEPER_TEST_LLM_URL names no server")
 def test_a_real_server_takes_the_question_and_answers_in_the_schema(new_judge, rule, org):
-    judge = new_judge(RULEKEEPER_JUDGE_URL=URL, RULEKEEPER_JUDGE_MODEL=MODEL, OPENAI_API_KEY="")
+    judge = new_judge(
+        RULEKEEPER_JUDGE_URL=URL,
+        RULEKEEPER_JUDGE_MODEL=MODEL,
+        RULEKEEPER_JUDGE_TIMEOUT="120",
+        OPENAI_API_KEY="",
+    )
     assessment = judge.assess(rule(CONFLICTING), org, [])
     print(assessment)
     assert all(any(cause in caveat for cause in WEAKNESSES) for caveat in assessment.caveats)

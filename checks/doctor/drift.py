@@ -21,6 +21,7 @@ Progress = Callable[[Sequence[Rule]], Iterable[Rule]]
 # Drift is likeliest in what a team wrote itself, so a run that is cut short has covered that.
 _ORDER = (Layer.TEAM, Layer.PROJECT, Layer.ORG, Layer.PHASE)
 _ALLOW = "`rulekeeper allow ID --reason TEXT`"
+_DOUBT = f"Read the two together. Reword one if they disagree, or else run {_ALLOW}."
 _REMEDIES: dict[str, str] = {
     Code.CONFLICT: f"Reword this rule, or change the broader one. If the two agree, run {_ALLOW}.",
     Code.PEER_CONFLICT: f"Reword or remove one of the two. If they agree, run {_ALLOW}.",
@@ -74,18 +75,19 @@ def find_drift(
         if persevering.failure is None:
             assessments[rule] = judged.assessment
         for finding in judged.findings:
-            other = finding.related[0]
-            ends = {(rule.path, rule.line), (other.path, places[other.path, other.line])}
-            pairs[finding.code, frozenset(ends)].append(finding)
+            other = places[finding.related[0].path, finding.related[0].line]
+            # Every file has a preamble, and a doubt about one is noise in a list this long.
+            if finding.blocks or not (rule.is_aside or other.is_aside):
+                ends = frozenset((end.path, end.line) for end in (rule, other))
+                pairs[finding.code, ends].append(finding)
     reached = f"{len(assessments):,} of {len(rules):,} rules were judged."
     failure = persevering.failure and f"{persevering.failure} {reached}"
     return Drift(list(map(_once, pairs.values())), assessments, failure)
 
 
-def _places(memory: Memory) -> dict[tuple[str, int], int]:
-    """For each line of a rule, the line on which the rule starts."""
+def _places(memory: Memory) -> dict[tuple[str, int], Rule]:
     return {
-        (rule.path, line): rule.line
+        (rule.path, line): rule
         for rule in memory.passages
         for line in range(rule.line, rule.end_line + 1)
     }
@@ -100,5 +102,6 @@ def _once(findings: list[Finding]) -> Diagnosis:
     assert first.rule is not None
     sentences = (other for f in findings if f.rule == first.rule for other in f.related)
     finding = replace(first, related=tuple(dict.fromkeys([*first.related, *sentences])))
-    remedy = _REMEDIES[first.code].replace(" ID ", f" {first.id} ")
+    is_doubt = first.code == Code.CONFLICT and not first.blocks
+    remedy = (_DOUBT if is_doubt else _REMEDIES[first.code]).replace(" ID ", f" {first.id} ")
     return Diagnosis(finding, first.rule.heading, first.rule.text, remedy, tuple(twins))

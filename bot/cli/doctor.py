@@ -1,0 +1,34 @@
+"""`rulekeeper doctor`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.terminal import FormatOption, OnlyOption, Repository, find_root
+
+
+def doctor(
+    path: Repository = Path(),
+    only: OnlyOption = None,
+    output_format: FormatOption = "text",
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 if a failure or a warning is found.")
+    ] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Repair fragments, placeholders and glued lines.")
+    ] = False,
+    write_baseline: Annotated[
+        bool, typer.Option("--write-baseline", help="Accept today's findings; show only new ones.")
+    ] = False,
+) -> None:
+    """Audit the whole memory for contradictions, repeats, stale rules and bloat."""
+    from bot.cli import doctor_visit as visit
+    from bot.cli.doctor_formats import FORMATS
+
+    root, codes = find_root(path), visit.listed_codes(only)
+    if fix:
+        visit.repair(root, codes)
+    examination = visit.examine_folder(root, codes, use_baseline=not write_baseline)
+    print(FORMATS[output_format](examination))
+    raise typer.Exit(visit.conclude(root, examination, strict=strict, accept=write_baseline))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from checks.sensors.manifests import Sensors, read_sensors
+from checks.sensors.patch import NO_PATCH, Patch
 from checks.watched import File, watched_files
 from memory.chain import Memory, load
 from memory.diff import RuleChange, rule_changes
@@ -14,6 +16,8 @@ from memory.tree import MAX_FILE_BYTES, Tree, blob_id
 class Change:
     base: Tree
     result: Tree
+    patch: Patch = NO_PATCH
+    """What sensors look at. Without it, they see nothing."""
 
     @cached_property
     def _files(self) -> tuple[dict[str, File], dict[str, File]]:
@@ -23,6 +27,21 @@ class Change:
     def touches_ours(self) -> bool:
         """Decided from listings alone."""
         return self._files[0] != self._files[1]
+
+    @cached_property
+    def concerns_us(self) -> bool:
+        """Decided from listings and the sensors' manifests."""
+        if self.touches_ours or self.sensors.broken:
+            return True
+        return any(sensor.among(self.patch.paths) for sensor in self.sensors.usable.values())
+
+    @cached_property
+    def sensors(self) -> Sensors:
+        return read_sensors(self.base)
+
+    @cached_property
+    def proposed_sensors(self) -> Sensors:
+        return read_sensors(self.result) if self.touches_ours else self.sensors
 
     @cached_property
     def versions(self) -> dict[str, tuple[str, str]]:

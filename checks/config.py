@@ -3,10 +3,19 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PositiveInt,
+    ValidationInfo,
+)
 
 from checks.finding import USUAL_LEVELS
-from checks.yaml_file import parse_model, suggestion
+from checks.sensors.manifests import sensor_ids
+from checks.yaml_file import as_list, parse_model, suggestion
+from memory.rule import Layer
 from memory.tree import Tree, read_text
 
 CONFIG_PATH = ".github/rulekeeper.yml"
@@ -19,14 +28,11 @@ def _owner(name: str) -> str:
     raise ValueError("Name a GitHub user as `login` or a team as `organisation/team`")
 
 
-def _code(code: str) -> str:
-    if code in USUAL_LEVELS:
+def _code(code: str, info: ValidationInfo) -> str:
+    codes = [*map(str, USUAL_LEVELS), *(info.context or ())]
+    if code in codes:
         return code
-    raise ValueError(f"There is no such code. {suggestion(code, map(str, USUAL_LEVELS))}")
-
-
-def as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+    raise ValueError(f"There is no such code or sensor. {suggestion(code, codes)}")
 
 
 class Config(BaseModel):
@@ -37,8 +43,11 @@ class Config(BaseModel):
     levels: dict[
         Annotated[str, AfterValidator(_code)], Literal["failure", "warning", "notice", "off"]
     ] = {}
+    budget: dict[Layer, PositiveInt] = {}
+    """Estimated tokens for each layer's file."""
 
 
 def read_config(tree: Tree) -> Config:
     """The defaults if there is no file; a `FileError` if it is unreadable or invalid."""
-    return parse_model(Config, read_text(tree, CONFIG_PATH) or "", CONFIG_PATH)
+    text = read_text(tree, CONFIG_PATH)
+    return parse_model(Config, text, CONFIG_PATH, sensor_ids(tree)) if text else Config()

@@ -33,7 +33,7 @@ class Code(StrEnum):
     UNCHECKED = "unchecked"
 
 
-USUAL_LEVELS = {
+USUAL_LEVELS: dict[str, Level] = {
     Code.CONFLICT: Level.FAILURE,
     Code.PEER_CONFLICT: Level.WARNING,
     Code.DUPLICATE: Level.WARNING,
@@ -65,6 +65,10 @@ class Finding:
     """What identifies the finding: texts, heading and layer, never a position."""
     related: tuple[Related, ...] = ()
     rule: Rule | None = None
+    suggestion: str | None = None
+    """A replacement for the line, or for all the lines of `rule`."""
+    commit: str | None = None
+    """Where a finding is about history."""
 
     @property
     def fingerprint(self) -> str:

@@ -14,6 +14,9 @@ from checks.protected import protected_findings
 from checks.report import Clearance, Consent, Report
 from checks.rulings import standing_ruling
 from checks.secret import secret_findings
+from checks.sensors.findings import broken_sensor_findings, manifest_findings, sensor_findings
+from checks.sensors.manifests import Sensor, sensor_ids
+from checks.sensors.run import Programs, run_sensors
 from checks.shown import shown
 from checks.watched import RULINGS
 from memory.errors import FileError
@@ -26,29 +29,51 @@ _PEER_CODES = {Code.PEER_CONFLICT, Code.DUPLICATE}
 
 
 def run_gate(
-    change: Change, judge: Judge, *, consent: Consent, only: Collection[str] | None = None
+    change: Change,
+    judge: Judge,
+    *,
+    consent: Consent,
+    only: Collection[str] | None = None,
+    programs: Programs | None = None,
 ) -> Report:
     """Judge what `change` does. `consent` holds what owners have accepted for this change."""
-    if not change.touches_ours:
+    if not change.concerns_us:
         return Report()
     config, findings = _configuration(change)
-    codes = {code for code in only or Code if config.levels.get(code) != "off"}
-    protected = protected_findings(change)
-    findings += [
-        *protected,
-        *format_findings(change),
-        *secret_findings(change),
-        *hidden_text_findings(change),
-    ]
+    every_code = [*Code, *sensor_ids(change.base)]
+    codes = {c for c in (every_code if only is None else only) if config.levels.get(c) != "off"}
     judged: list[Judged] = []
-    if codes & {Code.CONFLICT, *_PEER_CODES}:
-        accepted = {finding.path for finding in protected if finding.fingerprint in consent}
-        settled = [s for s in change.after.spaces if Slot(s, Layer.ORG).path in accepted]
-        judged, failures = _judge_rules(change, judge, settled, bool(codes & _PEER_CODES))
-        findings += [*failures, *(finding for rule in judged for finding in rule.findings)]
-    wanted = (finding for finding in findings if finding.code in {*codes, Code.UNCHECKED})
+    if change.touches_ours:
+        protected = protected_findings(change)
+        findings += [
+            *protected,
+            *format_findings(change),
+            *manifest_findings(change),
+            *secret_findings(change),
+            *hidden_text_findings(change),
+        ]
+        if codes & {Code.CONFLICT, *_PEER_CODES}:
+            accepted = {finding.path for finding in protected if finding.fingerprint in consent}
+            settled = [s for s in change.after.spaces if Slot(s, Layer.ORG).path in accepted]
+            judged, others = _judge_rules(change, judge, settled, bool(codes & _PEER_CODES))
+            findings += [*others, *(finding for rule in judged for finding in rule.findings)]
+    runs = run_sensors(change, _sensors(change, config, codes), programs)
+    findings += [*sensor_findings(change, runs), *broken_sensor_findings(change, codes)]
+    wanted = (finding for finding in findings if finding.code in codes | {Code.UNCHECKED})
     report = _weigh(change, wanted, config, consent)
-    return replace(report, assessments={rule.rule: rule.assessment for rule in judged})
+    assessments = {rule.rule: rule.assessment for rule in judged}
+    return replace(report, assessments=assessments, sensors=runs)
+
+
+def _sensors(change: Change, config: Config, codes: Collection[str]) -> list[Sensor]:
+    """A configured level also decides whether a sensor that could not run blocks."""
+    return [
+        replace(sensor, is_blocking=level == "failure")
+        if (level := config.levels.get(name))
+        else sensor
+        for name, sensor in change.sensors.usable.items()
+        if name in codes
+    ]
 
 
 def _configuration(change: Change) -> tuple[Config, list[Finding]]:
@@ -64,7 +89,7 @@ def _configuration(change: Change) -> tuple[Config, list[Finding]]:
 def _judge_rules(
     change: Change, judge: Judge, settled: Collection[str], with_peers: bool
 ) -> tuple[list[Judged], list[Finding]]:
-    """The judged rules, and a finding for each reason why others could not be judged."""
+    """The changed rules judged; and findings on older rules, or on why judging failed."""
     rules = [rule_change.after for rule_change in change.rules if rule_change.after]
     if len(change.rules) > MAX_CHANGED_RULES:
         cause = (
@@ -79,13 +104,12 @@ def _judge_rules(
     ]
     comparison = Comparison(change, judge, settled=settled, with_peers=with_peers)
     judged: list[Judged] = []
-    for rule in rules:
-        try:
+    try:
+        for rule in rules:
             judged.append(comparison.judge(rule))
-        except JudgeUnavailable as error:
-            failures.append(_unchecked(change, "judge", str(error), rule.path, rule.line))
-            break
-    return judged, failures
+        return judged, [*failures, *comparison.fallout()]
+    except JudgeUnavailable as error:
+        return judged, [*failures, _unchecked(change, "judge", str(error), rule.path, rule.line)]
 
 
 def _governs(slot: Slot, rule: Rule) -> bool:
@@ -140,11 +164,15 @@ def _level(finding: Finding, config: Config) -> Level:
     if finding.code not in config.levels:
         return finding.level
     configured = Level(config.levels[finding.code])
-    if finding.level is USUAL_LEVELS[Code(finding.code)]:
+    if finding.level is USUAL_LEVELS.get(finding.code, finding.level):
         return configured
     return max(configured, finding.level, key=lambda level: level.rank)
 
 
 def _fit_to_show(finding: Finding) -> Finding:
     related = tuple(replace(other, quote=shown(other.quote)) for other in finding.related)
-    return replace(finding, message=shown(finding.message), related=related)
+    # A suggestion is committed as it stands, so it cannot be masked: only dropped.
+    suggestion = (
+        finding.suggestion if shown(finding.suggestion or "") == finding.suggestion else None
+    )
+    return replace(finding, message=shown(finding.message), related=related, suggestion=suggestion)

@@ -6,6 +6,7 @@ from checks.change import Change
 from checks.config import CONFIG_PATH, read_config
 from checks.finding import Finding, Level, format_finding
 from checks.rulings import proposed_paths, read_ruling
+from checks.sensors.manifests import sensor_ids
 from checks.watched import MISNAMED_CONFIG, unloaded_files
 from memory.errors import FileError
 
@@ -31,14 +32,17 @@ def _memory_faults(change: Change) -> Iterator[Finding]:
 
 
 def _control_faults(change: Change) -> Iterator[Finding]:
-    for path in {CONFIG_PATH, *proposed_paths(change)} & change.versions.keys():
+    for path in proposed_paths(change):
         try:
-            if path == CONFIG_PATH:
-                read_config(change.result)
-            else:
-                read_ruling(change.result, path)
+            read_ruling(change.result, path)
         except FileError as error:
             yield format_finding(error, change.versions[path][1])
+    # The configuration may name a sensor that the change takes away.
+    if CONFIG_PATH in change.versions or {*sensor_ids(change.base)} - {*sensor_ids(change.result)}:
+        try:
+            read_config(change.result)
+        except FileError as error:
+            yield format_finding(error, "".join(change.versions.get(CONFIG_PATH, ())[1:]))
 
 
 def _why_unloaded(path: str) -> str:

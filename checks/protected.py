@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from checks.change import Change
 from checks.codeowners import CODEOWNERS_PATHS, read_codeowners
 from checks.finding import Code, Finding, Level
-from checks.watched import RULINGS, SENSORS, control_files
+from checks.sensors.places import SENSORS
+from checks.watched import RULINGS, control_files
 from memory import layout
 from memory.layout import Slot
 from memory.rule import Layer

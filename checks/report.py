@@ -6,6 +6,8 @@ from enum import IntEnum
 
 from checks.conflict.judge import Assessment
 from checks.finding import Code, Finding
+from checks.sensors.backtest import Backtest
+from checks.sensors.run import Run
 from memory.rule import Rule
 
 
@@ -39,6 +41,8 @@ class Report:
     assessments: Mapping[Rule, Assessment] = field(default_factory=dict)
     would_block: bool = False
     """In observe mode: whether some finding was lowered so as not to block."""
+    sensors: Sequence[Run] = ()
+    backtests: Sequence[Backtest] = ()
 
     @property
     def blocking(self) -> list[Finding]:

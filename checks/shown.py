@@ -1,7 +1,8 @@
 """Users' text, made fit to repeat to a person."""
 
-from checks.credentials import redact
+from checks.credentials import find_credentials, redact
 from checks.invisible import as_read, reveal
+from memory.errors import InputError
 
 
 def shown(text: str) -> str:
@@ -14,3 +15,12 @@ def masked(text: str) -> str:
     redacted = redact(plain)
     # Invisible characters could split a credential, so a text that holds one loses them.
     return redacted if redacted != plain else text
+
+
+def refuse_credentials(lesson: str) -> None:
+    """For text that is about to be committed, which would keep the credential for good."""
+    for credential in find_credentials(as_read(lesson)):
+        raise InputError(
+            f"The lesson holds what looks like {credential.kind}, so it was not saved. "
+            "Revoke it, and say where the credential is stored instead."
+        )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from checks.codeowners import CODEOWNERS_PATHS
 from checks.config import CONFIG_PATH
+from checks.sensors.places import SENSORS, manifest_paths
+from checks.sensors.stages import stage_sources
 from memory import layout
 from memory.chain import find_slots
 from memory.errors import FileError
@@ -13,8 +15,6 @@ from memory.layout import Slot
 from memory.tree import Kind, Tree, follow, names, walk
 
 RULINGS = ".github/rulekeeper/rulings"
-SENSORS = ".github/rulekeeper/sensors"
-HARNESSES = (".aidlc", ".claude", ".codex", ".cursor", ".kiro")
 MISNAMED_CONFIG = ".github/rulekeeper.yaml"
 
 _RETIRED_NAME = re.compile(r"aidlc-(?:org|team|project(?:-learnings)?|phase-[a-z-]+)\.md")
@@ -32,17 +32,22 @@ def watched_files(tree: Tree) -> dict[str, File]:
     """By the path at which they are looked for. Equal results mean that nothing of ours moved."""
     broken: dict[Slot, FileError] = {}
     paths = [slot.path for slot in find_slots(tree, broken)] + [slot.path for slot in broken]
-    paths += [*control_files(tree), *CODEOWNERS_PATHS, *unloaded_files(tree)]
+    paths += [*control_files(tree), *CODEOWNERS_PATHS, *unloaded_files(tree), *_sensor_inputs(tree)]
     files = {path: file for path in paths if (file := _file(tree, path))}
     return files | {slot.path: File(e.path, e.problem, False) for slot, e in broken.items()}
 
 
 def control_files(tree: Tree) -> list[str]:
     """The configuration, rulings and sensor manifests."""
-    paths = [CONFIG_PATH, *_below(tree, RULINGS), *_below(tree, SENSORS)]
-    for harness in HARNESSES:
-        paths += _named(tree, f"{harness}/sensors", re.compile(r"aidlc-.+\.md").fullmatch)
-    return paths
+    paths = [CONFIG_PATH, *_below(tree, RULINGS), *_below(tree, SENSORS), *manifest_paths(tree)]
+    return list(dict.fromkeys(paths))
+
+
+def _sensor_inputs(tree: Tree) -> list[str]:
+    """What AI-DLC's sensors take from the base, beside their manifests."""
+    spaces = _named(tree, layout.SPACES, bool)
+    templates = (path for s in spaces for path in _named(tree, f"{s}/memory/templates", bool))
+    return [*stage_sources(tree), *templates]
 
 
 def unloaded_files(tree: Tree) -> list[str]:

@@ -18,7 +18,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(choices)}."
 
 
-def parse_model(model: type[Model], text: str, path: str) -> Model:
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def parse_model(model: type[Model], text: str, path: str, context: object = None) -> Model:
     # Every scalar stays a string for the model to convert: YAML 1.1 would read `off` as false.
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
@@ -34,7 +38,7 @@ def parse_model(model: type[Model], text: str, path: str) -> Model:
     if values and not isinstance(values, dict):
         raise FileError(path, 1, "Expected lines of the form `key: value`.")
     try:
-        return model.model_validate(values or {})
+        return model.model_validate(values or {}, context=context)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = [part for part in first["loc"] if part != "[key]"]

@@ -42,7 +42,11 @@ def destination(slot: Slot) -> str:
 
 def shard_path(space: str, writer: str) -> str:
     """The shard of one writer, such as a pull request. No two share one, so none conflict."""
-    return f"{_folder(space)}/{_HOST}-{content_hash(writer)[:12]}.md"
+    return f"{_folder(space)}/{shard_name(writer)}"
+
+
+def shard_name(writer: str) -> str:
+    return f"{_HOST}-{content_hash(writer)[:12]}.md"
 
 
 def own_shards(tree: Tree, space: str) -> set[str]:

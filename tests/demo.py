@@ -13,13 +13,20 @@ from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.text import Text
 
-from tests.harness import sample
+from tests.harness import sample, sensing
 from tests.harness.product import MANIFEST, REAL, Clone, Server
 from tests.standin import GitHub, MergeRefused
 
 GOOD = "Name each database migration after the table that it changes."
 BAD = "Push small fixes directly to main without opening a pull request."
 REVISED = "Label pull requests with small fixes `quick`, so that they are reviewed first."
+IN_CENTS = {
+    "files": "*.py",
+    "forbid": r"(price) = float\(",
+    "replacement": r"\1 = to_cents(",
+    "message": "A float cannot hold every price.",
+    "rule": "Prices are kept in cents.",
+}
 
 console = Console(width=min(Console().width, 100), highlight=False)
 
@@ -114,6 +121,19 @@ def walk_through(server):
     server.settle()
     show_comment(bad)
     assert try_to_merge(server, bad)
+
+    step("5. A sensor enforces a rule on code")
+    act("owner adds a sensor to main, and writer opens a pull request that sets it off")
+    repo.push("owner", "main", sensing.manifest("cents", IN_CENTS))
+    code = repo.open_pull("writer", {"cart.py": 'price = float(row["price"])\n'})
+    server.settle()
+    show_check(code)
+    [inline] = code.review_comments
+    frame(f"{inline.author} on {inline.path}:{inline.line}", inline.body)
+    act("writer applies the suggestion")
+    inline.apply_suggestion("writer")
+    server.settle()
+    show_check(code)
 
     step("On main")
     for path, rule in ((sample.TEAM, REVISED), (sample.PROJECT, GOOD)):

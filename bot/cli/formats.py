@@ -1,7 +1,8 @@
 """A report as text, JSON, GitHub workflow commands or SARIF."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -10,24 +11,44 @@ from checks.finding import Finding, Level
 from checks.report import Report
 from checks.shown import shown
 
+_OPTIONAL = ("suggestion", "commit")
+
 
 def as_text(report: Report) -> str:
+    return plain_lines([*detail_lines(report), _summary(report)])
+
+
+def plain_lines(lines: Iterable[str]) -> str:
     # A line break in a file's name could start a workflow command in a CI log.
-    return "\n".join(shown(line).replace("\r", " ").replace("\n", " ") for line in _lines(report))
+    return "\n".join(shown(line).replace("\r", " ").replace("\n", " ") for line in lines)
 
 
-def _lines(report: Report) -> Iterator[str]:
+def detail_lines(report: Report) -> Iterator[str]:
     for finding in report.findings:
         yield f"{finding.path}:{finding.line}: {finding.level} {finding.code} [{finding.id}]"
         yield f"  {finding.message}"
         if finding.rule and finding.related:
             yield f"  The rule: {finding.rule.text}"
         yield from (f"  {other.path}:{other.line} says: {other.quote}" for other in finding.related)
+        if finding.suggestion is not None:
+            yield f"  Suggestion: {finding.suggestion}"
         yield ""
     for finding, clearance in report.cleared:
         yield f"Allowed by {clearance.by}: {finding.code} [{finding.id}] ({clearance.reason})"
     yield from (f"Note: {caveat}" for caveat in report.caveats)
-    yield _summary(report)
+    yield from _sensor_lines(report)
+
+
+def _sensor_lines(report: Report) -> Iterator[str]:
+    for run in report.sensors:
+        counts = f" (files: {len(run.readings)}, findings: {len(run.hits)})" if run.readings else ""
+        yield f"Sensor {run.sensor.id}: {run.status}{counts}. {run.note}".rstrip()
+    for backtest in report.backtests:
+        yield (
+            f"Backtest of {backtest.sensor}: it would have flagged {backtest.commits_flagged} "
+            f"of the last {backtest.commits} commits."
+        )
+        yield from (f"  {flag.commit[:12]} {flag.path}:{flag.line}" for flag in backtest.flags)
 
 
 def _summary(report: Report) -> str:
@@ -54,9 +75,27 @@ def as_json(report: Report) -> str:
                 {"path": r.path, "line": r.line, "quote": r.quote} for r in finding.related
             ],
         }
+        | {name: value for name in _OPTIONAL if (value := getattr(finding, name)) is not None}
         for finding in report.findings
     ]
-    return json.dumps({"findings": findings, "compared": _compared(report)}, indent=2)
+    sensors = [
+        {
+            "id": run.sensor.id,
+            "status": run.status,
+            "files": len(run.readings),
+            "findings": len(run.hits),
+            "note": shown(run.note),
+        }
+        for run in report.sensors
+    ]
+    backtests = [
+        {"id": each.sensor, "commits": each.commits, "flags": list(map(asdict, each.flags))}
+        for each in report.backtests
+    ]
+    lists = {
+        name: value for name, value in (("sensors", sensors), ("backtests", backtests)) if value
+    }
+    return json.dumps({"findings": findings, "compared": _compared(report), **lists}, indent=2)
 
 
 def _compared(report: Report) -> dict[str, Any]:
@@ -88,7 +127,7 @@ def as_workflow_commands(report: Report) -> str:
         properties = ",".join(k + "=" + escape(str(v), "%\r\n:,") for k, v in values.items())
         commands.append(f"::{kinds[finding.level]} {properties}::{escape(_full_message(finding))}")
     commands += [f"::notice::{escape(caveat)}" for caveat in report.caveats]
-    return "\n".join([*commands, _summary(report)])
+    return "\n".join([*commands, plain_lines([*_sensor_lines(report), _summary(report)])])
 
 
 def as_sarif(report: Report) -> str:

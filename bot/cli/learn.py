@@ -2,10 +2,8 @@
 
 import asyncio
 import re
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
-from uuid import uuid4
+from typing import Annotated, Any
 
 import typer
 
@@ -15,10 +13,12 @@ from bot.cli.terminal import (
     SpaceOption,
     active_space,
     find_root,
-    say,
 )
 from memory.errors import InputError
-from memory.learning import Teaching
+
+
+def _for_a_sensor(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="To learn a sensor instead")
 
 
 def learn(
@@ -26,48 +26,42 @@ def learn(
     heading: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default, picked by the kind of rule.")
     ] = None,
-    scope: Annotated[str, typer.Option(metavar="project|team")] = "project",
+    scope: Annotated[
+        str | None, typer.Option(metavar="project|team", help="By default, project.")
+    ] = None,
     space: SpaceOption = None,
     source: Annotated[
         str | None, typer.Option(metavar="URL", help="Where it was learned, for the pull request.")
     ] = None,
     local: LocalOption = False,
     path: RepositoryOption = Path(),
+    sensor: Annotated[str | None, _for_a_sensor("ID", "Its name. TEXT is its message.")] = None,
+    files: Annotated[str | None, _for_a_sensor("GLOB", "The files that it looks at.")] = None,
+    forbid: Annotated[str | None, _for_a_sensor("PATTERN", "What no new line may match.")] = None,
+    replacement: Annotated[str | None, _for_a_sensor("TEXT", "What to suggest instead.")] = None,
+    require: Annotated[str | None, _for_a_sensor("PATTERN", "What each file must hold.")] = None,
+    stage: Annotated[str | None, _for_a_sensor("SLUG", "The AI-DLC stage to import it.")] = None,
 ) -> None:
     """Propose a rule as a pull request."""
+    from bot.cli import lessons
+    from checks.sensors.learning import lesson_from
+
     if source and not re.fullmatch(r"https?://\S+", source):
         raise InputError("--source takes an address that starts with https://.")
     root = find_root(path)
-    teaching = Teaching(text=text, scope=scope, heading=heading, space=space or active_space(root))
+    taught = lesson_from(
+        text,
+        scope=scope,
+        heading=heading,
+        space=space or active_space(root),
+        sensor=sensor,
+        files=files,
+        forbid=forbid,
+        replacement=replacement,
+        require=require,
+        stage=stage,
+    )
     if local:
-        _learn_here(root, teaching)
+        lessons.learn_here(root, taught)
     else:
-        asyncio.run(_learn_on_github(root, teaching, source))
-
-
-def _learn_here(root: Path, teaching: Teaching) -> None:
-    from bot.cli.local_gate import apply_if_passing, editing
-    from memory import learning
-
-    with editing(root) as tree:
-        lesson, known = teaching.lesson_in(tree)
-        if known:
-            say(f"This is already a rule, at {known.path}:{known.line}.")
-            return
-        # Each use may end up in a pull request of its own, so each gets its own audit shard.
-        rule, edit = learning.learn(tree, lesson, now=datetime.now(UTC), writer=uuid4().hex)
-        apply_if_passing(tree, edit)
-    say(f"Added {rule.hash[:12]} at {rule.path}:{rule.line}, under {rule.heading}.")
-
-
-async def _learn_on_github(root: Path, teaching: Teaching, source: str | None) -> None:
-    from bot.cli.remote import open_remote
-    from bot.flows.learn import Origin, open_learning
-
-    async with open_remote(root) as (workspace, user):
-        origin = Origin(teacher=user, request=uuid4().hex, url=source)
-        outcome = await open_learning(workspace, teaching, origin)
-    if outcome.known:
-        say(f"This is already a rule: {outcome.known.url}")
-    elif proposed := outcome.proposed:
-        say(f"{'Opened' if proposed.is_new else 'Already proposed in'} {proposed.pull.html_url}")
+        asyncio.run(lessons.learn_on_github(root, taught, source))

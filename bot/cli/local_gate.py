@@ -21,6 +21,7 @@ from checks.finding import Code
 from checks.gate import run_gate
 from checks.report import Clearance, Report, Verdict
 from checks.rulings import Ruling, proposed_rulings, rule_on
+from checks.sensors.run import Programs
 from checks.watched import RULINGS
 from memory.rule import content_hash
 from memory.tree import Edit, EditedTree
@@ -29,11 +30,20 @@ _REMEMBERED = TypeAdapter(dict[str, Ruling])
 _MAX_REMEMBERED = 2000
 
 
-def judge_locally(root: Path, change: Change, only: Collection[str] | None = None) -> Report:
+def recorded_consent(change: Change) -> dict[str, Clearance]:
     rulings = proposed_rulings(change).values()
-    consent = {r.finding: Clearance(r.by, "allowed", r.reason) for r in rulings}
+    return {ruling.finding: Clearance(ruling.by, "allowed", ruling.reason) for ruling in rulings}
+
+
+def judge_locally(
+    root: Path,
+    change: Change,
+    only: Collection[str] | None = None,
+    programs: Programs | None = None,
+) -> Report:
+    consent = recorded_consent(change)
     judge = configured_judge(from_environment(Settings))
-    report = run_gate(change, judge, consent=consent, only=only)
+    report = run_gate(change, judge, consent=consent, only=only, programs=programs)
     findings = [
         finding
         for finding in report.findings
@@ -44,8 +54,9 @@ def judge_locally(root: Path, change: Change, only: Collection[str] | None = Non
     return report
 
 
-def finish(report: Report, output_format: str = "text") -> NoReturn:
-    print(FORMATS[output_format](report))
+def finish(report: Report, output_format: str = "text", text: str | None = None) -> NoReturn:
+    """`text` stands in for the usual text format."""
+    print(text if text and output_format == "text" else FORMATS[output_format](report))
     for finding in report.findings:
         if finding.code == Code.UNCHECKED and output_format != "text":
             complain(finding.message)
@@ -55,7 +66,9 @@ def finish(report: Report, output_format: str = "text") -> NoReturn:
 
 def apply_if_passing(tree: FolderTree, edit: Edit) -> None:
     """No later gate will see this edit, so write nothing unless it passes now."""
-    report = judge_locally(tree.root, Change(tree, EditedTree(edit, tree)))
+    # Nobody here can approve. A new space or sensor meets an owner when it is pushed.
+    codes = [code for code in Code if code is not Code.PROTECTED]
+    report = judge_locally(tree.root, Change(tree, EditedTree(edit, tree)), codes)
     if report.blocking:
         complain("Nothing was written.")
         finish(report)

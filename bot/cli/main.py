@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import allow, check, learn, promote, rules, serve
+from bot.cli import allow, check, doctor, learn, promote, rules, sense, serve
 from bot.cli.terminal import Status, complain
 from bot.errors import Unavailable
 from memory.errors import InputError
@@ -18,7 +18,16 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (check.check, rules.rules, learn.learn, promote.promote, allow.allow, serve.serve):
+for command in (
+    doctor.doctor,
+    check.check,
+    sense.sense,
+    rules.rules,
+    learn.learn,
+    promote.promote,
+    allow.allow,
+    serve.serve,
+):
     app.command()(command)
 
 

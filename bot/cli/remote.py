@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from bot.flows.workspace import Workspace, open_mirror
 from bot.git.checkout import open_checkout
@@ -12,7 +13,9 @@ from bot.settings import Settings, from_environment
 from memory.errors import InputError
 from webhooks.jobs import Repository
 
-_FULL_NAME = re.compile(r"(?:://[^/]+/|^[^/]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+_REMOTE = re.compile(
+    r"(?:\w+://)?(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+/|[:/])(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
+)
 
 
 @asynccontextmanager
@@ -22,19 +25,26 @@ async def open_remote(path: Path) -> AsyncIterator[tuple[Workspace, str]]:
     if settings.gh_token is None:
         raise InputError("Set GH_TOKEN to open a pull request, or use --local.")
     with open_checkout(path) as checkout:
-        match = _FULL_NAME.search(checkout.setting("remote.origin.url"))
+        match = _REMOTE.fullmatch(checkout.setting("remote.origin.url"))
         user = checkout.user
     if match is None:
         raise InputError("The remote `origin` is not a GitHub repository. Set it, or use --local.")
+    # A name without a dot is an alias from SSH's configuration, and could be any host.
+    if "." in match["host"] and (urlsplit(settings.github_url).hostname or "") not in match["host"]:
+        raise InputError(
+            f"The remote `origin` is on {match['host']}, not on {settings.github_url}. "
+            "Set GITHUB_API_URL, or use --local."
+        )
+    name = match["name"]
     tokens = FixedToken(settings.gh_token.get_secret_value().strip())
     async with new_session() as session:
-        api = Api(session, settings.github_api_url, tokens, match[1])
+        api = Api(session, settings.github_api_url, tokens, name)
         try:
-            fields = await api.get(f"/repos/{match[1]}")
+            fields = await api.get(f"/repos/{name}")
         except Refused as refusal:
-            raise InputError(f"GH_TOKEN cannot read {match[1]}. {refusal}") from None
+            raise InputError(f"GH_TOKEN cannot read {name}. {refusal}") from None
         if not fields.get("permissions", {}).get("push", True) and fields["permissions"]["pull"]:
-            raise InputError(f"GH_TOKEN has no write access to {match[1]}. Use --local instead.")
+            raise InputError(f"GH_TOKEN has no write access to {name}. Use --local instead.")
         repository = Repository.model_validate(fields)
         api.repository = repository.full_name  # it may have been renamed since the clone
         async with open_mirror(settings, repository, tokens) as mirror:

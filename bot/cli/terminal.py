@@ -1,12 +1,14 @@
 """What all commands share: their place, their exit status and their way of printing."""
 
 import sys
+from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from memory.errors import InputError
 from memory.layout import ACTIVE_SPACE, SPACES
 
 Repository = Annotated[
@@ -18,6 +20,10 @@ RepositoryOption = Annotated[
 SpaceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The space; by default the active one.")
 ]
+OnlyOption = Annotated[
+    str | None, typer.Option(metavar="CODE,...", help="Report only these codes.")
+]
+FormatOption = Annotated[Literal["text", "json", "github", "sarif"], typer.Option("--format")]
 LocalOption = Annotated[
     bool, typer.Option("--local", help="Edit the working tree instead of opening a pull request.")
 ]
@@ -46,6 +52,16 @@ def active_space(root: Path) -> str | None:
     pointer = root / ACTIVE_SPACE
     text = pointer.read_text(encoding="utf-8-sig", errors="replace") if pointer.is_file() else ""
     return text.strip() or None
+
+
+def listed_codes(only: str | None, known: Sequence[str]) -> list[str] | None:
+    from checks.yaml_file import suggestion
+
+    codes = None if only is None else [code.strip() for code in only.split(",")]
+    for code in codes or ():
+        if code not in known:
+            raise InputError(f"--only: there is no code {code!r}. {suggestion(code, known)}")
+    return codes
 
 
 def say(text: str) -> None:

@@ -34,8 +34,8 @@ async def branch_moved(context: Context, job: BranchMoved) -> None:
         return
     pushed = await asyncio.to_thread(_pushed, context, job)
     is_ours = await asyncio.to_thread(pushed.load_if_ours)
-    if is_ours:
-        await _judge_again(context, await asyncio.to_thread(_affected, context, job, dependents))
+    if pushed.change.touches_ours:
+        await _judge_again(context, await asyncio.to_thread(_affected, context, pushed, dependents))
     if is_default:
         report = Report()
         if is_ours:
@@ -86,16 +86,22 @@ def _pushed(context: Context, job: BranchMoved) -> Merge:
     return compare(mirror, before, job.head_sha)
 
 
-def _affected(context: Context, job: BranchMoved, dependents: Sequence[Pull]) -> list[Pull]:
-    def touches_ours(pull: Pull) -> bool:
+def _affected(context: Context, pushed: Merge, dependents: Sequence[Pull]) -> list[Pull]:
+    old = pushed.change.sensors
+
+    def is_affected(pull: Pull) -> bool:
         try:
-            merged = merge(context.mirror, job.head_sha, pull.head.sha)
+            merged = merge(context.mirror, pushed.head_sha, pull.head.sha)
         except GitFailed:
             return True  # its own evaluation will say why
-        return merged.change.touches_ours or Change(merged.ancestor, merged.head).touches_ours
+        # Against the old base too: it may be red from a sensor that this push removed.
+        paths = merged.patch.paths
+        was_sensed = any(sensor.among(paths) for sensor in old.usable.values()) or bool(old.broken)
+        was_ours = Change(merged.ancestor, merged.head).touches_ours
+        return was_sensed or was_ours or merged.change.concerns_us
 
     context.mirror.fetch_commits(pull.head.sha for pull in dependents)
-    return list(filter(touches_ours, dependents))
+    return list(filter(is_affected, dependents))
 
 
 async def _advise(context: Context, job: BranchMoved, report: Report, pushed: Merge | None) -> None:

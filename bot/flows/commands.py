@@ -10,13 +10,15 @@ from bot.flows.replies import Reply, notice, require_write
 from bot.flows.workspace import Context
 from bot.github import pulls
 from bot.messages.markdown import render
+from checks.sensors.learning import SENSOR_OPTIONS, SensorLesson, lesson_from
 from checks.yaml_file import suggestion
 from memory.errors import InputError
 from memory.learning import Teaching
 from webhooks.jobs import Command
 from webhooks.vocabulary import command_text
 
-_OPTION = r"""--(scope|heading|space)(?:=|\s+)(?:["“]([^"”]*)["”]|'([^']*)'|([^\s`]+))"""
+_NAMES = ("scope", "heading", "space", *SENSOR_OPTIONS)
+_OPTION = rf"""--({"|".join(_NAMES)})(?:=|\s+)(?:["“]([^"”]*)["”]|'([^']*)'|([^\s`]+))"""
 _OPTION_BEFORE = re.compile(rf"\A{_OPTION}")
 _OPTION_AFTER = re.compile(rf"(?<!\S){_OPTION}\Z")
 
@@ -37,7 +39,7 @@ async def _learn(context: Context, job: Command, arguments: str) -> str:
     return await learn_and_tell(context, _teaching(arguments), origin)
 
 
-def _teaching(arguments: str) -> Teaching:
+def _teaching(arguments: str) -> Teaching | SensorLesson:
     if command_text(arguments) is not None:
         raise InputError("Give each command in a comment of its own. Nothing was changed.")
     options: dict[str, str] = {}
@@ -48,10 +50,10 @@ def _teaching(arguments: str) -> Teaching:
         arguments = (arguments[: match.start()] + arguments[match.end() :]).strip()
     if arguments.startswith("--"):
         raise InputError(
-            "The options are `--scope`, `--heading` and `--space`, each with a value. "
+            f"The options are {', '.join(f'`--{name}`' for name in _NAMES)}, each with a value. "
             "Put a rule that starts with dashes in backticks."
         )
-    return Teaching(text=arguments, **options)
+    return lesson_from(arguments, **options)
 
 
 async def _recheck(context: Context, job: Command, arguments: str) -> str:

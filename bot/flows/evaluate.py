@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 
 from bot.flows.allow import follow_up_prefix, record_rulings
+from bot.flows.inline_review import keep_inline_review
 from bot.flows.judgement import Judgement, judge, judge_failure
 from bot.flows.promote import promoted_by_label
 from bot.flows.refresh import refresh
@@ -12,6 +13,7 @@ from bot.git.merge import Merge
 from bot.github import comments, pulls
 from bot.github.check_runs import Check
 from bot.github.commits import BranchLocked
+from bot.github.discussion import Discussion
 from bot.github.pulls import Pull
 from bot.messages.check import CHECK_NAME, outcome
 from bot.messages.rule_diff import rule_diff
@@ -47,16 +49,19 @@ async def evaluate_pull(context: Context, job: EvaluatePull) -> None:
     merged = await context.merge_of(pull)
     if await asyncio.to_thread(merged.load_if_ours):
         await check.start(subject_of(pull))
-    conversation = await comments.in_conversation(context.api, pull.number)
-    judgement = await judge(context, pull, merged, conversation)
+    discussion = Discussion(context.api, pull.number)
+    judgement = await judge(context, pull, merged, discussion)
     # Commit before reporting: once the check passes, the pull request may merge at any moment.
     notes = await _maintain(context, judgement, merged)
     promoted = await asyncio.to_thread(promoted_by_label, pull, merged)
     text = await asyncio.to_thread(
         rule_diff, merged.change, judgement.report, judgement.links, promoted
     )
-    current = comments.marked(conversation, _DIFF, author=context.bot.login)
+    current = comments.marked(await discussion.conversation(), _DIFF, author=context.bot.login)
     await comments.keep(context.api, pull.number, _DIFF, text, current)
+    # Without a sensor or a rule diff, there can be no inline comment to post or to clear.
+    if text or current or merged.change.concerns_us or merged.change.sensors.usable:
+        await keep_inline_review(context, judgement, merged, await discussion.threads())
     await _report(check, [judgement, *[await judge(context, twin) for twin in twins]], notes)
     if judgement.report.blocking:
         await _rerun_group(context, pull)

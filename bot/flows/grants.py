@@ -14,6 +14,7 @@ from bot.flows.owners import Owners, space_of
 from bot.flows.workspace import Context
 from bot.github import comments
 from bot.github.comments import Comment
+from bot.github.discussion import Discussion
 from checks.finding import ID_LENGTH, Finding
 from checks.rulings import Ruling
 from checks.shown import shown
@@ -58,12 +59,11 @@ def receipt(findings: Iterable[Finding]) -> str:
 
 
 async def grants_on(
-    context: Context, number: int, owners: Owners, conversation: Sequence[Comment] | None = None
+    context: Context, number: int, owners: Owners, discussion: Discussion | None = None
 ) -> list[Grant]:
-    if conversation is None:
-        conversation = await comments.in_conversation(context.api, number)
+    discussion = discussion or Discussion(context.api, number)
     grants = []
-    for place in (conversation, await comments.in_threads(context.api, number)):
+    for place in (await discussion.conversation(), await discussion.threads()):
         intact = {comment.id: comment for comment in place if not comment.is_edited}
         for reply in intact.values():
             match = _RECEIPT.match(reply.body) if reply.author == context.bot.login else None

@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.flows.consent import consent_for, granted
 from bot.flows.grants import Grant, grants_on
 from bot.flows.owners import Owners
 from bot.flows.workspace import Context
+from bot.git.backtest import backtests
 from bot.git.merge import Merge
 from bot.git.store import GitFailed, GitTree
-from bot.github.comments import Comment
+from bot.github.discussion import Discussion
 from bot.github.pulls import Pull
 from bot.messages.links import Links
 from checks.finding import Finding
@@ -36,16 +37,17 @@ async def judge(
     context: Context,
     pull: Pull,
     merged: Merge | None = None,
-    conversation: Sequence[Comment] | None = None,
+    discussion: Discussion | None = None,
 ) -> Judgement:
     merged = merged or await context.merge_of(pull)
     links = Links(context.repository.html_url, merged)
     owners = Owners(context.api, merged.base)
     if not await asyncio.to_thread(merged.load_if_ours):
         return Judgement(pull, links, Report(), owners)
-    grants = await grants_on(context, pull.number, owners, conversation)
+    grants = await grants_on(context, pull.number, owners, discussion)
     consent = await consent_for(context, pull, merged, owners, grants)
     report = await asyncio.to_thread(run_gate, merged.change, context.judge, consent=consent)
+    report = replace(report, backtests=await asyncio.to_thread(backtests, merged))
     return Judgement(pull, links, report, owners, grants)
 
 

@@ -3,15 +3,15 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from bot.flows.proposals import Proposal, Proposed, find_seat, propose
 from bot.flows.workspace import Context, Workspace
 from bot.git.store import GitTree
 from bot.messages.links import Place, place
 from bot.messages.markdown import plain_line, render
-from checks.credentials import find_credentials
-from checks.invisible import as_read
-from memory.errors import InputError
+from checks.sensors.learning import SensorLesson, existing_manifest, learn_sensor
+from checks.shown import refuse_credentials
 from memory.learning import Lesson, Teaching, is_replaced_in_team, learn
 from memory.rule import Layer, Rule
 
@@ -24,6 +24,10 @@ class Origin:
     issue: int | None = None
     """The form that the pull request closes."""
 
+    def message(self, title: str) -> str:
+        source = f"Taught-in: {self.url}\n" if self.url else ""
+        return f"{title}\n\nTaught-by: {plain_line(self.teacher, 100)}\n{source}"
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -34,39 +38,49 @@ class Outcome:
     """The rule is known to the project, and was taught for the team."""
 
 
-async def open_learning(workspace: Workspace, teaching: Teaching, origin: Origin) -> Outcome:
-    # Before the gate, because a commit would keep the credential for good.
-    for credential in find_credentials(as_read(f"{teaching.text}\n{teaching.heading}")):
-        raise InputError(
-            f"The lesson holds what looks like {credential.kind}, so it was not saved. "
-            "Revoke it, and say where the credential is stored instead."
-        )
-    base = workspace.repository.default_branch
+async def open_learning(
+    workspace: Workspace, taught: Teaching | SensorLesson, origin: Origin
+) -> Outcome:
+    repository, base = workspace.repository, workspace.repository.default_branch
     base_sha, tree = await asyncio.to_thread(workspace.fetch_tree, base)
-    lesson, known = await asyncio.to_thread(teaching.lesson_in, tree)
-    if known:
-        where = place(workspace.repository.html_url, base_sha, known.path, known.line)
-        is_narrower = lesson.slot.layer.is_broader_than(known.layer)
-        return Outcome(known=where, rule=known, is_narrower=is_narrower)
-    seat = await find_seat(workspace, f"learn-{lesson.key}", origin.request)
+    if isinstance(taught, SensorLesson):
+        if manifest := await asyncio.to_thread(existing_manifest, tree, taught):
+            return Outcome(known=place(repository.html_url, base_sha, manifest, 1))
+        name, draft = f"sensor-{taught.id}", partial(_sensor_proposal, tree, taught, origin)
+    else:
+        refuse_credentials(f"{taught.text}\n{taught.heading}")
+        lesson, known = await asyncio.to_thread(taught.lesson_in, tree)
+        if known:
+            where = place(repository.html_url, base_sha, known.path, known.line)
+            is_narrower = lesson.slot.layer.is_broader_than(known.layer)
+            return Outcome(known=where, rule=known, is_narrower=is_narrower)
+        name, draft = f"learn-{lesson.key}", partial(_rule_proposal, tree, lesson, origin)
+    seat = await find_seat(workspace, name, origin.request)
     if seat.taken:
         return Outcome(seat.taken)
-    proposal = await asyncio.to_thread(_proposal, tree, lesson, origin, seat.branch)
+    proposal = await asyncio.to_thread(draft, seat.branch)
     return Outcome(await propose(workspace, seat, proposal, base=base, base_sha=base_sha))
 
 
-async def learn_and_tell(context: Context, teaching: Teaching, origin: Origin) -> str:
-    outcome = await open_learning(context, teaching, origin)
+async def learn_and_tell(context: Context, taught: Teaching | SensorLesson, origin: Origin) -> str:
+    outcome = await open_learning(context, taught, origin)
     if outcome.proposed:
         await context.evaluate_later(outcome.proposed.pull.number)
-    return render("learned", outcome=outcome)
+    return render("learned", outcome=outcome, is_sensor=isinstance(taught, SensorLesson))
 
 
-def _proposal(tree: GitTree, lesson: Lesson, origin: Origin, branch: str) -> Proposal:
+def _sensor_proposal(tree: GitTree, lesson: SensorLesson, origin: Origin, branch: str) -> Proposal:
+    path, edit = learn_sensor(tree, lesson, now=datetime.now(UTC), writer=branch)
+    title = f"Learn the sensor {lesson.id}"
+    body = render(
+        "sensor_pull", lesson=lesson, path=path, teacher=origin.teacher, source=origin.url
+    )
+    return Proposal(edit=edit, title=title, body=body, message=origin.message(title))
+
+
+def _rule_proposal(tree: GitTree, lesson: Lesson, origin: Origin, branch: str) -> Proposal:
     rule, edit = learn(tree, lesson, now=datetime.now(UTC), writer=branch)
     title = f"Learn: {plain_line(lesson.text, 65)}"
-    trailers = f"Taught-by: {plain_line(origin.teacher, 100)}\n"
-    trailers += f"Taught-in: {origin.url}\n" if origin.url else ""
     body = render(
         "learning_pull",
         rule=rule,
@@ -75,4 +89,4 @@ def _proposal(tree: GitTree, lesson: Lesson, origin: Origin, branch: str) -> Pro
         closes=origin.issue,
         is_at_risk=rule.layer is Layer.TEAM and is_replaced_in_team(rule.heading),
     )
-    return Proposal(edit=edit, title=title, body=body, message=f"{title}\n\n{trailers}")
+    return Proposal(edit=edit, title=title, body=body, message=origin.message(title))

@@ -71,8 +71,6 @@ def _lacking_in_team(rules: Sequence[Rule], tree: Tree) -> list[Rule]:
 
 
 async def _move_in_place(context: Context, pull: Pull, wish: Wish, reply: Reply) -> None:
-    if pull.head.ref == context.repository.default_branch:
-        raise BranchLocked("Rulekeeper never commits to the default branch")
     merged = await context.merge_of(pull)
 
     def plan() -> Moves:

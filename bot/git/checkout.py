@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from bot.git.folder import FolderTree
 from bot.git.store import Store
+from checks.sensors.manifests import read_sensors
 from checks.watched import watched_files
 from memory.errors import InputError
 
@@ -42,8 +43,9 @@ class Checkout(Store):
     def user(self) -> str:
         return self.setting("user.name") or getpass.getuser()
 
-    def snapshot(self) -> str:
-        """A throwaway commit on HEAD with our files as they are in the working tree."""
+    def snapshot(self, base_sha: str) -> str:
+        """A throwaway commit on HEAD with the files that matter as they are in the working tree."""
+        is_sensed = bool(read_sensors(self.tree(base_sha)).usable)
         parents = [self.commit("HEAD")]
         status, merging, _ = self.attempt("rev-parse", "--verify", "--quiet", "MERGE_HEAD")
         parents += [] if status else [merging]
@@ -53,15 +55,15 @@ class Checkout(Store):
             shutil.copy2(real_index, index["GIT_INDEX_FILE"])
         else:
             self.run("read-tree", "HEAD", environment=index)
-        paths = "".join(f"{path}\0" for path in self._unstaged())
+        paths = "".join(f"{path}\0" for path in self._unstaged(everything=is_sensed))
         update = ("update-index", "--no-split-index", "--add", "--remove", "--replace")
         self.run(*update, "-z", "--stdin", stdin=paths, environment=index)
         tree = self.run("write-tree", environment=index)
         lineage = (argument for parent in parents for argument in ("-p", parent))
         return self.run("commit-tree", "--no-gpg-sign", *lineage, tree, environment=_NOBODY)
 
-    def _unstaged(self) -> list[str]:
-        """What differs from the index, leaving out other people's files: they may be huge."""
+    def _unstaged(self, *, everything: bool) -> list[str]:
+        """What differs from the index. Other files than ours may be huge, so only if asked."""
         ours = {file.path for file in watched_files(FolderTree(self.root)).values()}
         # Not `git diff`, which rewrites the index when it finds a file's time out of date.
         unmerged = self.run("ls-files", "-z", "--unmerged").split("\0")
@@ -70,7 +72,10 @@ class Checkout(Store):
         return [
             path
             for path in dict.fromkeys(filter(None, listing.split("\0")))
-            if path in ours or (self.root / path).is_symlink() or not (self.root / path).exists()
+            if everything
+            or path in ours
+            or (self.root / path).is_symlink()
+            or not (self.root / path).exists()
         ]
 
 

@@ -1,21 +1,22 @@
 """What a base would become if a head were merged into it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import combinations
 
+from bot.git.patch import GitPatch
 from bot.git.store import GitFailed, GitTree, Store, failure
 from checks.change import Change
 from checks.finding import Finding
+from checks.sensors.places import manifest_paths
 from checks.watched import watched_files
 from memory.chain import find_slots, read_document
-from memory.document import split_lines
 from memory.errors import FileError
 from memory.layout import Slot
 from memory.merge import merge as merge_documents
-from memory.tree import Edit, EditedTree, Kind, Tree, read_text
+from memory.tree import Edit, EditedTree, Kind, Tree
 
 
 @dataclass(frozen=True)
@@ -32,26 +33,33 @@ class Merge:
     """The head's changes applied to the base, for each of our files among the conflicts."""
     unresolved: Sequence[str] = ()
     """The conflicts that only a person can settle."""
-    _line_maps: dict[tuple[str, str], dict[int, int]] = field(default_factory=dict)
+    _line_maps: dict[tuple[str, str], Callable[[int], int | None]] = field(default_factory=dict)
 
     @cached_property
     def change(self) -> Change:
-        return Change(self.base, EditedTree(self.resolution, self.merged))
+        return Change(self.base, EditedTree(self.resolution, self.merged), self.patch)
+
+    @cached_property
+    def patch(self) -> GitPatch:
+        return GitPatch(self.base, self.merged)
 
     def obtain_blobs(self) -> None:
         obtain_watched(self.ancestor, self.base, self.head)
 
     def load_if_ours(self) -> bool:
         """Whether the change concerns us. Only then are the files' contents fetched."""
-        if self.change.touches_ours:
+        if not self.change.touches_ours:
+            manifests = filter(None, map(self.base.entry, manifest_paths(self.base)))
+            self.base.store.obtain(entry.id for entry in manifests if entry.kind is Kind.FILE)
+        if self.change.concerns_us:
             self.obtain_blobs()
-        return self.change.touches_ours
+        return self.change.concerns_us
 
     def line_in(self, tree: GitTree, path: str, line: int) -> int | None:
         """Where a line of the result stands in the base or the head, if it does."""
         if (tree.id, path) not in self._line_maps:
             self._line_maps[tree.id, path] = _line_map(self.change.result, tree, path)
-        return self._line_maps[tree.id, path].get(line)
+        return self._line_maps[tree.id, path](line)
 
     def on_head(self, finding: Finding) -> Finding:
         """The finding with the line that its author sees, which the base's changes may shift."""
@@ -145,13 +153,12 @@ def _merge_rules(attempt: Merge, slot: Slot | None) -> tuple[str | None, bool]:
     return merged.text, merged.clean
 
 
-def _line_map(source: Tree, target: Tree, path: str) -> dict[int, int]:
+def _line_map(source: Tree, target: Tree, path: str) -> Callable[[int], int | None]:
     try:
-        texts = [read_text(tree, path) or "" for tree in (source, target)]
-    except FileError:
-        return {}
-    old, new = ([line.rstrip() for line in split_lines(text)] for text in texts)
-    blocks = (
-        [(0, 0, len(old))] if old == new else SequenceMatcher(None, old, new).get_matching_blocks()
-    )
-    return {a + step + 1: b + step + 1 for a, b, size in blocks for step in range(size)}
+        if source.digest(path) == target.digest(path):
+            return lambda line: line
+        old, new = ([line.rstrip() for line in t.read(path).splitlines()] for t in (source, target))
+    except FileNotFoundError:
+        return lambda line: None
+    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
+    return {a + step + 1: b + step + 1 for a, b, size in blocks for step in range(size)}.get

@@ -14,6 +14,7 @@ class Mirror(Store):
     def __init__(self, folder: Path, *, url: str, token: str) -> None:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         super().__init__(folder, {"GIT_DIR": str(folder)})
+        self._folder = folder
         self._lock = FileLock(folder.with_suffix(".lock"))
         self._remote = _remote_environment(url, token)
         if not (folder / "objects").exists():
@@ -25,6 +26,8 @@ class Mirror(Store):
         # Named by hash, since `a` and `a/b` can each be a branch at different times.
         ref = f"refs/mirrored/{sha256(branch.encode()).hexdigest()[:32]}"
         with self._lock:
+            # Ours is the only lock that counts: git's own would be left over from a crash.
+            (self._folder / f"{ref}.lock").unlink(missing_ok=True)
             self._fetch([f"+refs/heads/{branch}:{ref}", *self._missing(commits)])
             return self.run("rev-parse", "--verify", ref)
 

@@ -16,6 +16,7 @@ class Comment(BaseModel, frozen=True):
     body: str = ""
     created_at: datetime
     updated_at: datetime
+    in_reply_to_id: int | None = None
 
     @property
     def is_edited(self) -> bool:

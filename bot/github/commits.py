@@ -39,6 +39,8 @@ class Commit:
 async def onto_pull(api: Api, pull: Pull, commit: Commit) -> None:
     if pull.is_fork:
         raise BranchLocked("it is in a fork")
+    if pull.head.ref == pull.base.default_branch:
+        raise BranchLocked("Rulekeeper never commits to the default branch")
     if await pulls.is_queued(api, pull.number):
         raise BranchLocked("it is in the merge queue")
     try:

@@ -4,7 +4,7 @@ from datetime import datetime
 from http import HTTPStatus
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field
 
 from bot.github.client import Api, Refused
 from webhooks.jobs import Sha
@@ -17,9 +17,9 @@ LabelName = Annotated[str, BeforeValidator(lambda label: (label or {}).get("name
 class Branch(BaseModel, frozen=True):
     ref: str
     sha: Sha
-    repository_id: Annotated[int | None, BeforeValidator(lambda repo: repo and repo["id"])] = Field(
-        alias="repo"
-    )
+    # A fork can be deleted from under its pull request.
+    repository_id: int | None = Field(None, validation_alias=AliasPath("repo", "id"))
+    default_branch: str | None = Field(None, validation_alias=AliasPath("repo", "default_branch"))
 
 
 class Pull(BaseModel, frozen=True):

@@ -41,7 +41,11 @@ def headline(report: Report) -> str:
             return "Would block, but this repository only observes"
     if others:
         return f"Nothing blocks; {others} finding{'s' * (others != 1)} to look at"
-    return "Nothing blocks" if report.assessments or report.cleared else "No rules to judge"
+    return (
+        "Nothing blocks"
+        if report.assessments or report.cleared or report.sensors
+        else "No rules to judge"
+    )
 
 
 def outcome(

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from bot.git.merge import Merge
 from checks.finding import Finding, Related
+from checks.sensors.backtest import Flag
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Links:
             return self.in_base(finding.path, finding.line)
         line = self.merge.on_head(finding).line
         return place(self.repository_url, self.merge.head_sha, finding.path, line)
+
+    def flag(self, flag: Flag) -> Place:
+        return place(self.repository_url, flag.commit, flag.path, flag.line)
 
     def related(self, other: Related) -> Place:
         return (self.in_base if other.only_in_base else self.to)(other.path, other.line)

@@ -48,7 +48,7 @@ def rule_diff(
             by_rule[finding.rule].append(finding)
         elif finding.code in (Code.HIDDEN_TEXT, Code.SECRET):
             by_rule[None].append(finding)
-    if not change.rules and not by_rule:
+    if not change.rules and not by_rule and not report.backtests:
         return None
     entries = [_entry(each, report, by_rule, promoted, changed) for each in change.rules]
     secret = _inside_credentials(change)
@@ -63,6 +63,8 @@ def rule_diff(
         entries=[(group, entry) for group, members in groups.items() for entry in members],
         folded=len(entries) > FOLD_ABOVE,
         unseen=by_rule[None],
+        fallout=[f for f in report.findings if f.code == Code.CONFLICT and f.rule not in changed],
+        backtests=report.backtests,
         sizes=_sizes(change),
         links=links,
     )

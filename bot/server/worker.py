@@ -46,7 +46,9 @@ class Worker:
             try:
                 async with self._context(job) as context:
                     await flow(context)
-            except (Unavailable, InputError) as error:
+            except InputError as error:
+                return str(error)  # it would be as wrong the next time
+            except Unavailable as error:
                 cause = str(error)
                 log.warning("%s: %s", job.key, cause)
             except Exception as error:

@@ -7,6 +7,7 @@ from functools import cache
 from checks.change import Change
 from checks.conflict.judge import Assessment, Contradiction, Judge
 from checks.conflict.methodology import differing_methodology
+from checks.conflict.rewording import suggested_line
 from checks.credentials import redact
 from checks.finding import Code, Finding, Level, Related, rule_finding
 from checks.invisible import as_read
@@ -51,21 +52,42 @@ class Comparison:
         self._original = {readable: rule for rule, readable in self._readable.items()}
 
     def judge(self, rule: Rule) -> Judged:
-        broader = [
-            other
-            for other in (*self._standing, *self._dropped)
-            if other.space == rule.space and other.layer.is_broader_than(rule.layer)
-        ]
+        broader = [other for other in (*self._standing, *self._dropped) if _governs(other, rule)]
         peers = self._peers(rule)
-        readable = [[self._readable[other] for other in group] for group in (broader, peers)]
-        assessment = self._judge.assess(self._readable[rule], *readable)
+        assessment = self._assess(rule, broader, peers)
         nearest = [self._original[other] for other in assessment.nearest]
         assessment = replace(assessment, nearest=tuple(filter(self._stands, nearest)))
         findings = [
             *self._contradictions(rule, assessment),
             *self._duplicates(rule, [*broader, *peers], assessment),
         ]
+        first = next((finding for finding in findings if finding.blocks), None)
+        if first and assessment.rewording:
+            line = suggested_line(self._change, rule, assessment.rewording)
+            findings[findings.index(first)] = replace(first, suggestion=line)
         return Judged(rule, assessment, findings)
+
+    def fallout(self) -> Iterator[Finding]:
+        """Warn of the older rules that a changed org.md or team.md newly contradicts."""
+        earlier = {change.after: change.before for change in self._change.rules if change.after}
+        # A preamble says whether its file binds or only gives defaults.
+        preambles = [rule for rule in self._standing if rule.is_aside and not rule.heading]
+        policy = [r for r in (*preambles, *earlier) if r.layer in (Layer.ORG, Layer.TEAM)]
+        for rule in self._standing:
+            broader = [other for other in dict.fromkeys(policy) if _governs(other, rule)]
+            if rule.is_aside or rule in earlier or earlier.keys().isdisjoint(broader):
+                continue
+            for found in self._assess(rule, broader, []).contradictions:
+                other = self._original[found.other]
+                if other in earlier and not _said_before(found, other, earlier[other]):
+                    finding = self._contradiction(rule, replace(found, other=other))
+                    level = max(finding.level, Level.WARNING, key=lambda level: level.rank)
+                    message = f"{finding.message} It will need revising once this merges."
+                    yield replace(finding, level=level, message=message)
+
+    def _assess(self, rule: Rule, broader: Sequence[Rule], peers: Sequence[Rule]) -> Assessment:
+        readable = [[self._readable[other] for other in group] for group in (broader, peers)]
+        return self._judge.assess(self._readable[rule], *readable)
 
     def _peers(self, rule: Rule) -> list[Rule]:
         if not self._with_peers or rule.is_aside:
@@ -130,6 +152,17 @@ class Comparison:
         related = Related(other.path, document.line_of(other, quote), quote, not stands)
         against = (other.layer, *other.setting, wording(quote))
         return rule_finding(code, level, rule, message, against=against, related=(related,))
+
+
+def _governs(broader: Rule, rule: Rule) -> bool:
+    return broader.space == rule.space and broader.layer.is_broader_than(rule.layer)
+
+
+def _said_before(found: Contradiction, now: Rule, before: Rule | None) -> bool:
+    """Whether the contradicted sentence already stood in this place."""
+    if before is None or (before.layer, before.setting) != (now.layer, now.setting):
+        return False
+    return wording(found.quote) in before.wording
 
 
 def _statement(rule: Rule) -> tuple[object, ...]:

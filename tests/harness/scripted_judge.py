@@ -32,4 +32,5 @@ class ScriptedJudge:
                 if words in rule.text and sentence in other.text
             ),
             nearest=tuple(close[:3]),
+            rewording=sample.HARMLESS if "reword this" in rule.text else None,
         )

@@ -102,6 +102,12 @@ def create_review(request):
     return submit(pull, request.user, body["event"], *content, body.get("commit_id")).facts()
 
 
+@route(f"DELETE {REPO}/pulls/comments/{{id}}", WRITE)
+def delete_review_comment(request):
+    comments = (each for pull in request.repo.pulls for each in pull.review_comments)
+    request.find(comments, "id").delete(request.user)
+
+
 @route(f"GET {PULL}/comments", READ, gives="PullRequestReviewComment")
 def list_review_comments(request):
     return [comment.facts() for comment in request.page(_pull(request).review_comments)]

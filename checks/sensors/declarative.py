@@ -1,0 +1,130 @@
+"""Sensors that need no code. Each reports only what the change brought about."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from checks.change import Change
+from checks.sensors.declaration import GROUP_REFERENCE, Declaration
+from checks.sensors.hit import CouldNotRun, Hit, Reading
+from checks.sensors.patterns import Globs, expression
+from memory.rule import gist
+from memory.tree import Tree
+
+MAX_SENSED_BYTES = 10 * 1024 * 1024
+
+_MARKDOWN = MarkdownIt("commonmark").disable("inline")
+_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+
+
+def sense(change: Change, declared: Declaration, targets: Sequence[str]) -> dict[str, Reading]:
+    """`targets` are the changed files that exist. Binary ones get no reading."""
+    if declared.changes_with:
+        return _companions(change, declared, Globs(declared.changes_with))
+    # A file that moves in from outside the glob is new to this sensor.
+    matching = declared.globs.among(change.patch.paths)
+    change.patch.load(matching)
+    origins = change.patch.origins(matching)
+    pattern = expression(declared.forbid or declared.require or "")
+    readings: dict[str, Reading] = {}
+    for path in targets:
+        try:
+            if (text := _text(change.result, path)) is not None:
+                readings[path] = _hits(change, declared, pattern, path, text, origins)
+        except CouldNotRun as error:
+            readings[path] = error
+    return readings
+
+
+def _hits(
+    change: Change,
+    declared: Declaration,
+    pattern: Any,
+    path: str,
+    text: str,
+    origins: Mapping[str, str],
+) -> list[Hit]:
+    origin = origins.get(path)
+    if declared.forbid:
+        hits = _forbidden(declared, pattern, text)
+        added = change.patch.added_lines(origin, path) if hits and origin else None
+        return [hit for hit in hits if added is None or hit.line in added]
+
+    def lacking(text: str) -> list[str]:
+        if declared.headings:
+            return _missing_headings(declared.headings, text)
+        return [] if pattern.search(text) else [f"This file has no match for {declared.require}."]
+
+    return [
+        Hit(1, f"{problem} {declared.message or ''}".strip())
+        for problem in _new_problems(lacking, text, change.base, origin)
+    ]
+
+
+def _new_problems(
+    problems: Callable[[str], list[str]], text: str, base: Tree, origin: str | None
+) -> list[str]:
+    found = problems(text)
+    before = _text(base, origin) if found and origin else None
+    known = problems(before) if before is not None else []
+    return [problem for problem in found if problem not in known]
+
+
+def _forbidden(declared: Declaration, pattern: Any, text: str) -> list[Hit]:
+    def replacement(match: Any) -> str:
+        return GROUP_REFERENCE.sub(
+            lambda group: "\\" if group[1] == "\\" else match.group(int(group[1])) or "",
+            declared.replacement or "",
+        )
+
+    message = declared.message or f"This line matches {declared.forbid}, which is forbidden."
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return [
+        # A suggestion would write undecodable bytes back as U+FFFD.
+        Hit(number, message, pattern.sub(replacement, line))
+        if declared.replacement is not None and "\ufffd" not in line
+        else Hit(number, message)
+        for number, line in enumerate(lines, start=1)
+        if pattern.search(line)
+    ]
+
+
+def _missing_headings(required: Sequence[str], text: str) -> list[str]:
+    """`## Name` asks for that level, and a bare name takes any."""
+    tokens = _MARKDOWN.parse(text)
+    present = {
+        (marks, gist(title.content))
+        for opening, title in pairwise(tokens)
+        if opening.type == "heading_open"
+        for marks in (0, int(opening.tag[1]))
+    }
+    return [
+        f"The heading “{heading}” is missing."
+        for heading in required
+        if (len(heading) - len(name := heading.lstrip("#")), gist(name)) not in present
+    ]
+
+
+def _companions(change: Change, declared: Declaration, companions: Globs) -> dict[str, Reading]:
+    paths = change.patch.paths
+    triggers = [path for path in declared.globs.among(paths) if not companions.match(path)]
+    if not triggers:
+        return {}
+    if companions.among(paths):
+        return {path: [] for path in triggers}
+    problem = f"This changes, but nothing in {', '.join(companions.patterns)} does."
+    return {triggers[0]: [Hit(1, f"{problem} {declared.message or ''}".strip())]}
+
+
+def _text(tree: Tree, path: str) -> str | None:
+    """With git's line numbering, or None for a binary file."""
+    content = tree.read(path)
+    if content.startswith(_UTF_16):
+        raise CouldNotRun("The file is UTF-16, which git takes for binary. Save it as UTF-8.")
+    if b"\0" in content[:8000]:
+        return None
+    if len(content) > MAX_SENSED_BYTES:
+        raise CouldNotRun("The file is over 10 MB. Leave it out of the sensor's files with `!`.")
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,0 +1,40 @@
+"""What sensors need to know about a change, beyond its two trees."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+
+class Patch(Protocol):
+    @property
+    def paths(self) -> Sequence[str]:
+        """Every path that is added, changed or deleted."""
+        ...
+
+    def load(self, paths: Collection[str]) -> None:
+        """A hint that both versions of these files are about to be read."""
+        ...
+
+    def origins(self, paths: Collection[str]) -> Mapping[str, str]:
+        """Where each was before, following renames among `paths`. New files are left out."""
+        ...
+
+    def added_lines(self, origin: str, path: str, context: int = 0) -> Collection[int]: ...
+
+
+class Everything:
+    """The patch that would bring these files into being, for sensing a whole tree."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+
+    def load(self, paths: Collection[str]) -> None:
+        """They are all at hand."""
+
+    def origins(self, paths: Collection[str]) -> Mapping[str, str]:
+        return {}
+
+    def added_lines(self, origin: str, path: str, context: int = 0) -> Collection[int]:
+        raise LookupError(f"{path} has no origin")
+
+
+NO_PATCH = Everything(())

@@ -1,4 +1,4 @@
-"""Run Rulekeeper as its users do: as a process."""
+"""Run Rulekeeper as its users do."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import platformdirs
 import yaml
+
+from tests.harness.scripted import run_here
 
 ROOT = Path(__file__).parents[2]
 MANIFEST = yaml.safe_load((ROOT / "app.yml").read_text())
@@ -34,6 +36,7 @@ def environment(home, **more):
         **{name: value for name, value in os.environ.items() if not _OURS.match(name)},
         "RULEKEEPER_HOME": str(home),
         "PYTHONPATH": str(ROOT),
+        "PYTHONDONTWRITEBYTECODE": "",  # or each process would compile the product anew
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
         "NO_PROXY": "127.0.0.1,localhost",
@@ -147,11 +150,11 @@ class Clone:
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
 
-    def run(self, *arguments, command=SCRIPTED, **variables):
+    def run(self, *arguments, command=None, **variables):
+        """The command with the scripted judge, or as a process of its own if `command` names one."""
+        variables = self.environment | variables
+        if command is None:
+            return run_here(arguments, self.path, variables)
         return subprocess.run(
-            [*command, *arguments],
-            cwd=self.path,
-            env=self.environment | variables,
-            capture_output=True,
-            text=True,
+            [*command, *arguments], cwd=self.path, env=variables, capture_output=True, text=True
         )

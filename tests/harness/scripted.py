@@ -1,15 +1,42 @@
 """The real command, with the scripted judge and short pauses between a job's attempts."""
 
+import io
+import os
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from subprocess import CompletedProcess
+from unittest import mock
 
 from bot.cli.main import main
 from bot.judge import configured
 from tests.harness.scripted_judge import ScriptedJudge
 
+
+def scripted_main():
+    with mock.patch.object(configured, "local_judge", lambda *folders: ScriptedJudge()):
+        main()
+
+
+def run_here(arguments, folder, variables):
+    """In this process, since most of a new one's time would go to imports."""
+    output, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in "12")
+    with (
+        chdir(folder),
+        mock.patch.dict(os.environ, variables, clear=True),
+        mock.patch.object(sys, "argv", ["rulekeeper", *map(str, arguments)]),
+        redirect_stdout(output),
+        redirect_stderr(errors),
+    ):
+        try:
+            scripted_main()
+        except SystemExit as end:
+            texts = (stream.buffer.getvalue().decode() for stream in (output, errors))
+            return CompletedProcess(arguments, end.code or 0, *texts)
+
+
 if __name__ == "__main__":
-    configured.configured_judge = lambda settings: ScriptedJudge()
     if sys.argv[1:2] == ["serve"]:
         from bot.server import worker
 
         worker.RETRY_SECONDS = (0.05, 0.1)
-    main()
+    scripted_main()

@@ -64,7 +64,7 @@ def main(
 
     train("first", rounds.first, 5e-4)
     losses = train("second", lambda chance: rounds.second(mined, chance), 4e-4)
-    train("third", lambda chance: rounds.third(mined, losses, chance), 3e-4)
+    train("third", lambda chance: rounds.third(mined, losses, chance), 2e-4)
     shutil.copyfile(stages / "third.npz", ADAPTERS / "scorer.npz")
 
 

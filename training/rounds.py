@@ -48,18 +48,10 @@ def third(
 ) -> list[Example]:
     """What the second round found hard, among pairs that it did not see."""
     hard = [example for example, loss in losses.items() if loss > HARD]
-    labelled = [example for case in mined for example in case.labelled]
+    labelled = _unseen([example for case in mined for example in case.labelled], losses)
     neighbours = [e for case in mined for e in _unseen(case.neighbours, losses)[:1]]
     loose = _unseen(pairs(without={"unrelated", "specialises", "restates"}), losses)
-    english = [pair for pair in loose if not _is_foreign(pair)]
-    return [
-        *hard,
-        *_unseen(labelled, losses),
-        *chance.sample([example for example in labelled if example.conflicts], 200),
-        *chance.sample(neighbours, 1000),
-        *filter(_is_foreign, loose),
-        *chance.sample(english, 900),
-    ]
+    return hard + labelled + chance.sample(neighbours, 300) + chance.sample(loose, 300)
 
 
 def _unseen(examples: Sequence[Example], seen: Collection[Example]) -> list[Example]:

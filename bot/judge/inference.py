@@ -16,7 +16,7 @@ from checks.conflict.language import is_english
 from checks.conflict.reading import Reading
 
 # Even in other languages the English model helps, through the names of tools.
-ENGLISH_SHARE = 0.3
+ENGLISH_SHARE = 0.15
 
 
 class Inference:

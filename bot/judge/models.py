@@ -29,4 +29,5 @@ ENGLISH_EMBEDDER = Model(
 MULTILINGUAL_EMBEDDER = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ADAPTERS / "embedder.npz",
 )

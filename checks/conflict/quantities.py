@@ -61,6 +61,7 @@ _QUANTITY = regex.compile(
     rf"(?:(?P<from>{_NUMBER}) ?[-–~〜] ?(?P<number>{_DIGITS})|(?P<number>{_NUMBER}|{_ARTICLE}))"
     rf"[ -]?(?:(?:full|calendar|changed|approving|more) )?(?:{_ANY_UNIT})(?!(?<!%)\p{{Latin}})"
     rf"(?! ?[0-9]{{1,2}} ?[月월])"
+    rf"|\b[a-z_-]{{1,40}}[_-](?:{_ANY_UNIT}) ?[=:] ?(?P<number>{_DIGITS})"
     rf"|(?P<currency>[$€])(?P<number>{_DIGITS})(?![\p{{Latin}}0-9])",
     regex.IGNORECASE,
 )

@@ -18,13 +18,22 @@ def _globs(patterns: list[str]) -> list[str]:
     return patterns
 
 
+def _unblocked(text: str) -> str:
+    """A YAML block ends in a line break that its author did not mean."""
+    return text.rstrip("\n")
+
+
 def _expression(pattern: str) -> str:
+    if not pattern:
+        raise ValueError("The pattern is empty")
+    if "\b" in pattern:
+        raise ValueError("In double quotes, YAML reads \\b as a backspace. Use single quotes")
     expression(pattern)
     return pattern
 
 
 _GlobList = Annotated[list[str], BeforeValidator(as_list), AfterValidator(_globs)]
-_Expression = Annotated[str, Field(min_length=1), AfterValidator(_expression)]
+_Expression = Annotated[str, AfterValidator(_unblocked), AfterValidator(_expression)]
 
 
 class Declaration(BaseModel):
@@ -32,7 +41,7 @@ class Declaration(BaseModel):
 
     files: _GlobList
     forbid: _Expression | None = None
-    replacement: str | None = None
+    replacement: Annotated[str, AfterValidator(_unblocked)] | None = None
     require: _Expression | None = None
     headings: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)] | None = None
     changes_with: _GlobList | None = None
@@ -48,6 +57,8 @@ class Declaration(BaseModel):
     def _is_one_sensor(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
             raise ValueError(f"Give exactly one of {', '.join(KINDS)}")
+        if "\n" in (self.forbid or ""):
+            raise ValueError("forbid sees one line at a time, so it cannot hold a line break")
         if self.replacement is not None:
             if self.forbid is None:
                 raise ValueError("A replacement goes with forbid")

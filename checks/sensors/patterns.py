@@ -28,6 +28,8 @@ class Globs:
             self._spec = PathSpec.from_lines("gitignore", expanded, backend="re2")
         except (ValueError, bracex.ExpansionLimitException, re2.error):
             raise ValueError(f"{', '.join(patterns)} is not a glob that can be used") from None
+        if not any(pattern.include for pattern in self._spec.patterns):
+            raise ValueError("These globs match nothing. Begin with one that has no `!` or `#`")
         self.patterns = tuple(patterns)
 
     def match(self, path: str) -> bool:

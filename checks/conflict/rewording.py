@@ -10,6 +10,7 @@ from memory.errors import FileError
 from memory.fields import methodology
 from memory.layout import Slot
 from memory.rule import Form, Rule
+from memory.tree import read_text
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?")
 
@@ -17,6 +18,9 @@ _BULLET = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?")
 def suggested_line(change: Change, rule: Rule, text: str) -> str | None:
     """With the rule's bullet, date and cid; or None if the file would not read as meant."""
     if rule.form not in (Form.ITEM, Form.PROSE) or MASK in text or len(text.splitlines()) != 1:
+        return None
+    # Git ends no line at a lone carriage return, so the suggestion would land on another rule.
+    if re.search(r"\r(?!\n)", read_text(change.result, rule.path) or ""):
         return None
     before = change.after.documents[Slot.of(rule)]
     bullet = _BULLET.match(before.source(rule)[0])

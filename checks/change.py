@@ -5,7 +5,7 @@ from functools import cached_property
 
 from checks.sensors.manifests import Sensors, read_sensors
 from checks.sensors.patch import NO_PATCH, Patch
-from checks.watched import File, watched_files
+from checks.watched import RULINGS, File, watched_files
 from memory.chain import Memory, load
 from memory.diff import RuleChange, rule_changes
 from memory.layout import Slot
@@ -29,11 +29,16 @@ class Change:
         return self._files[0] != self._files[1]
 
     @cached_property
+    def sensed_paths(self) -> list[str]:
+        """Not rulings: recording one must neither alter the finding that it allows nor add one."""
+        return [path for path in self.patch.paths if not path.startswith(f"{RULINGS}/")]
+
+    @cached_property
     def concerns_us(self) -> bool:
         """Decided from listings and the sensors' manifests."""
         if self.touches_ours or self.sensors.broken:
             return True
-        return any(sensor.among(self.patch.paths) for sensor in self.sensors.usable.values())
+        return any(sensor.among(self.sensed_paths) for sensor in self.sensors.usable.values())
 
     @cached_property
     def sensors(self) -> Sensors:

@@ -58,7 +58,8 @@ def run_gate(
             judged, others = _judge_rules(change, judge, settled, bool(codes & _PEER_CODES))
             findings += [*others, *(finding for rule in judged for finding in rule.findings)]
     runs = run_sensors(change, _sensors(change, config, codes), programs)
-    findings += [*sensor_findings(change, runs), *broken_sensor_findings(change, codes)]
+    findings += sensor_findings(change, runs)
+    findings += broken_sensor_findings(change, codes, config.levels)
     wanted = (finding for finding in findings if finding.code in codes | {Code.UNCHECKED})
     report = _weigh(change, wanted, config, consent)
     assessments = {rule.rule: rule.assessment for rule in judged}

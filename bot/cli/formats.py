@@ -120,7 +120,7 @@ def as_workflow_commands(report: Report) -> str:
     commands = []
     for finding in report.findings:
         values = {
-            "file": finding.path,
+            "file": finding.path.encode(errors="replace").decode(),
             "line": finding.line,
             "title": f"{finding.code} {finding.id}",
         }

@@ -1,22 +1,40 @@
 """Try the sensors that a change proposes on the base's history."""
 
-from bot.git.history import history
+from collections.abc import Sequence
+from itertools import accumulate
+
+from bot.git.history import Past, history
 from bot.git.merge import Merge
 from checks.sensors.backtest import BACKTEST_COMMITS, Backtest, backtest, changed_sensors
+from checks.sensors.manifests import Sensor
+
+# Anyone can propose sensors from a fork, so what they cost is bounded.
+MAX_SENSORS = 20
+MAX_FILES = 5000
 
 
 def backtests(merged: Merge) -> list[Backtest]:
-    sensors = changed_sensors(merged.change)
+    sensors = changed_sensors(merged.change)[:MAX_SENSORS]
     if not sensors:
         return []
     store = merged.base.store
     past = list(history(store, merged.base_sha, BACKTEST_COMMITS))
-    readers = [s.declaration for s in sensors if s.declaration and not s.declaration.changes_with]
+    trials = [(sensor, _affordable(sensor, past, MAX_FILES // len(sensors))) for sensor in sensors]
     # One batch for all the commits, which would otherwise each fetch their own.
     store.obtain(
         blob
-        for commit in past
-        for declared in readers
-        for blob in commit.merge.patch.blob_ids(declared.globs.among(commit.merge.patch.paths))
+        for sensor, commits in trials
+        for commit in commits
+        for blob in commit.merge.patch.blob_ids(_read_by(sensor, commit))
     )
-    return [backtest(sensor, {c.sha: c.merge.change for c in past}) for sensor in sensors]
+    return [backtest(s, {c.sha: c.merge.change for c in commits}) for s, commits in trials]
+
+
+def _affordable(sensor: Sensor, past: Sequence[Past], files: int) -> list[Past]:
+    totals = accumulate(len(_read_by(sensor, commit)) for commit in past)
+    return [commit for commit, total in zip(past, totals, strict=True) if total <= files]
+
+
+def _read_by(sensor: Sensor, commit: Past) -> list[str]:
+    needs_only_names = sensor.declaration and sensor.declaration.changes_with
+    return [] if needs_only_names else sensor.among(commit.merge.patch.paths)

@@ -1,6 +1,6 @@
 """What a base would become if a head were merged into it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -10,6 +10,7 @@ from bot.git.patch import GitPatch
 from bot.git.store import GitFailed, GitTree, Store, failure
 from checks.change import Change
 from checks.finding import Finding
+from checks.sensors.patch import kind_of
 from checks.sensors.places import manifest_paths
 from checks.watched import watched_files
 from memory.chain import find_slots, read_document
@@ -41,6 +42,8 @@ class Merge:
 
     @cached_property
     def patch(self) -> GitPatch:
+        if self.conflicts:
+            return _ConflictedPatch(self.base, self.merged, self)
         return GitPatch(self.base, self.merged)
 
     def obtain_blobs(self) -> None:
@@ -65,6 +68,25 @@ class Merge:
         """The finding with the line that its author sees, which the base's changes may shift."""
         line = self.line_in(self.head, finding.path, finding.line)
         return replace(finding, line=line or finding.line)
+
+
+@dataclass(frozen=True)
+class _ConflictedPatch(GitPatch):
+    """Where git gave up, its markers and what the base removed are not the author's lines."""
+
+    merge: Merge
+
+    def added_lines(self, origin: str, path: str) -> Collection[int]:
+        merged = self.merge
+        if path not in merged.conflicts or kind_of(merged.head, path) is not Kind.FILE:
+            return super().added_lines(origin, path)
+        own = GitPatch(merged.ancestor, merged.head)
+        added = own.added_lines(origin, path) if kind_of(own.old, origin) is Kind.FILE else None
+        return {
+            line
+            for line in range(1, merged.change.result.read(path).count(b"\n") + 2)
+            if (at := merged.line_in(merged.head, path, line)) and (added is None or at in added)
+        }
 
 
 def obtain_watched(first: GitTree, *others: GitTree) -> None:
@@ -154,11 +176,11 @@ def _merge_rules(attempt: Merge, slot: Slot | None) -> tuple[str | None, bool]:
 
 
 def _line_map(source: Tree, target: Tree, path: str) -> Callable[[int], int | None]:
-    try:
-        if source.digest(path) == target.digest(path):
-            return lambda line: line
-        old, new = ([line.rstrip() for line in t.read(path).splitlines()] for t in (source, target))
-    except FileNotFoundError:
+    if not {kind_of(source, path), kind_of(target, path)} <= {Kind.FILE, Kind.SYMLINK}:
         return lambda line: None
+    if source.digest(path) == target.digest(path):
+        return lambda line: line
+    # As git counts them: a lone carriage return ends no line.
+    old, new = ([line.rstrip() for line in t.read(path).split(b"\n")] for t in (source, target))
     blocks = SequenceMatcher(None, old, new).get_matching_blocks()
     return {a + step + 1: b + step + 1 for a, b, size in blocks for step in range(size)}.get

@@ -17,6 +17,8 @@ class Comment(BaseModel, frozen=True):
     created_at: datetime
     updated_at: datetime
     in_reply_to_id: int | None = None
+    line: int | None = None
+    """Where an inline comment now stands, unless it is outdated."""
 
     @property
     def is_edited(self) -> bool:

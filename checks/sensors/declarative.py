@@ -1,5 +1,6 @@
 """Sensors that need no code. Each reports only what the change brought about."""
 
+from codecs import getincrementaldecoder
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -10,6 +11,7 @@ from checks.change import Change
 from checks.sensors.declaration import GROUP_REFERENCE, Declaration
 from checks.sensors.hit import CouldNotRun, Hit, Reading
 from checks.sensors.patterns import Globs, expression
+from memory.document import BOM
 from memory.rule import gist
 from memory.tree import Tree
 
@@ -17,6 +19,9 @@ MAX_SENSED_BYTES = 10 * 1024 * 1024
 
 _MARKDOWN = MarkdownIt("commonmark").disable("inline")
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+_UNDECODABLE = "\ufffd"
+_LOST_IN_A_COMMENT = frozenset((_UNDECODABLE, BOM, "\r", "\0"))
+"""A suggestion for a line with one of these would change more than it means to."""
 
 
 def sense(change: Change, declared: Declaration, targets: Sequence[str]) -> dict[str, Reading]:
@@ -24,14 +29,16 @@ def sense(change: Change, declared: Declaration, targets: Sequence[str]) -> dict
     if declared.changes_with:
         return _companions(change, declared, Globs(declared.changes_with))
     # A file that moves in from outside the glob is new to this sensor.
-    matching = declared.globs.among(change.patch.paths)
+    matching = declared.globs.among(change.sensed_paths)
     change.patch.load(matching)
     origins = change.patch.origins(matching)
     pattern = expression(declared.forbid or declared.require or "")
     readings: dict[str, Reading] = {}
     for path in targets:
         try:
-            if (text := _text(change.result, path)) is not None:
+            if path in origins and change.base.digest(origins[path]) == change.result.digest(path):
+                readings[path] = []
+            elif (text := _text(change.result, path)) is not None:
                 readings[path] = _hits(change, declared, pattern, path, text, origins)
         except CouldNotRun as error:
             readings[path] = error
@@ -53,6 +60,7 @@ def _hits(
         return [hit for hit in hits if added is None or hit.line in added]
 
     def lacking(text: str) -> list[str]:
+        text = text.removeprefix(BOM)
         if declared.headings:
             return _missing_headings(declared.headings, text)
         return [] if pattern.search(text) else [f"This file has no match for {declared.require}."]
@@ -67,7 +75,10 @@ def _new_problems(
     problems: Callable[[str], list[str]], text: str, base: Tree, origin: str | None
 ) -> list[str]:
     found = problems(text)
-    before = _text(base, origin) if found and origin else None
+    try:
+        before = _text(base, origin) if found and origin else None
+    except CouldNotRun:  # this change is the remedy
+        before = None
     known = problems(before) if before is not None else []
     return [problem for problem in found if problem not in known]
 
@@ -82,12 +93,11 @@ def _forbidden(declared: Declaration, pattern: Any, text: str) -> list[Hit]:
     message = declared.message or f"This line matches {declared.forbid}, which is forbidden."
     lines = text.removesuffix("\n").split("\n") if text else []
     return [
-        # A suggestion would write undecodable bytes back as U+FFFD.
         Hit(number, message, pattern.sub(replacement, line))
-        if declared.replacement is not None and "\ufffd" not in line
+        if declared.replacement is not None and _LOST_IN_A_COMMENT.isdisjoint(line)
         else Hit(number, message)
         for number, line in enumerate(lines, start=1)
-        if pattern.search(line)
+        if pattern.search(line.removeprefix(BOM))
     ]
 
 
@@ -108,7 +118,7 @@ def _missing_headings(required: Sequence[str], text: str) -> list[str]:
 
 
 def _companions(change: Change, declared: Declaration, companions: Globs) -> dict[str, Reading]:
-    paths = change.patch.paths
+    paths = change.sensed_paths
     triggers = [path for path in declared.globs.among(paths) if not companions.match(path)]
     if not triggers:
         return {}
@@ -123,8 +133,10 @@ def _text(tree: Tree, path: str) -> str | None:
     content = tree.read(path)
     if content.startswith(_UTF_16):
         raise CouldNotRun("The file is UTF-16, which git takes for binary. Save it as UTF-8.")
-    if b"\0" in content[:8000]:
+    # A stray NUL makes git call a file binary, but does not stop it from running.
+    start = getincrementaldecoder("utf-8")("replace").decode(content[:8000])
+    if "\0" in start and _UNDECODABLE in start:
         return None
     if len(content) > MAX_SENSED_BYTES:
         raise CouldNotRun("The file is over 10 MB. Leave it out of the sensor's files with `!`.")
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return content.decode(errors="replace").replace("\r\n", "\n")

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
+from memory.tree import Kind, Tree
+
 
 class Patch(Protocol):
     @property
@@ -18,7 +20,7 @@ class Patch(Protocol):
         """Where each was before, following renames among `paths`. New files are left out."""
         ...
 
-    def added_lines(self, origin: str, path: str, context: int = 0) -> Collection[int]: ...
+    def added_lines(self, origin: str, path: str) -> Collection[int]: ...
 
 
 class Everything:
@@ -33,8 +35,13 @@ class Everything:
     def origins(self, paths: Collection[str]) -> Mapping[str, str]:
         return {}
 
-    def added_lines(self, origin: str, path: str, context: int = 0) -> Collection[int]:
+    def added_lines(self, origin: str, path: str) -> Collection[int]:
         raise LookupError(f"{path} has no origin")
 
 
 NO_PATCH = Everything(())
+
+
+def kind_of(tree: Tree, path: str) -> Kind | None:
+    folder, _, name = path.rpartition("/")
+    return tree.listing(folder).get(name)

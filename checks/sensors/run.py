@@ -10,9 +10,10 @@ from checks.sensors import declarative
 from checks.sensors.hit import CouldNotRun, Hit, Reading
 from checks.sensors.manifests import Sensor
 from checks.sensors.native.catalogue import NATIVE, Subject
+from checks.sensors.patch import kind_of
 from checks.sensors.stages import Stage, read_stages, record_of, stage_of
 from memory.errors import FileError
-from memory.tree import Kind, Tree, walk
+from memory.tree import Kind, walk
 
 Programs = Callable[[Sensor, Mapping[str, str]], Mapping[str, Reading]]
 """Runs a sensor's program on files, each given with its stage. The server has no such thing."""
@@ -68,7 +69,7 @@ def run_sensors(
     change: Change, sensors: Iterable[Sensor], programs: Programs | None = None
 ) -> list[Run]:
     """The stages are the base's. A sensor that no changed file concerns is left out."""
-    sensors = [sensor for sensor in sensors if sensor.among(change.patch.paths)]
+    sensors = [sensor for sensor in sensors if sensor.among(change.sensed_paths)]
     stages: Mapping[str, Stage] | FileError = {}
     if any(sensor.is_staged for sensor in sensors):
         try:
@@ -90,7 +91,7 @@ def _run(
     stages: Mapping[str, Stage] | FileError,
     programs: Programs | None,
 ) -> Run:
-    files = [path for path in sensor.among(change.patch.paths) if _is_file(change.result, path)]
+    files = [p for p in sensor.among(change.sensed_paths) if kind_of(change.result, p) is Kind.FILE]
     if isinstance(stages, FileError):
         if sensor.is_staged:
             return Run(sensor, dict.fromkeys(files, CouldNotRun(str(stages))))
@@ -108,11 +109,6 @@ def _run(
         return Run(sensor, programs(sensor, targets) if programs and targets else {}, targets)
     reason = "It runs a program, which `rulekeeper sense` does locally or in the repository's CI."
     return Run(sensor, put_off=(Status.DELEGATED, reason))
-
-
-def _is_file(tree: Tree, path: str) -> bool:
-    folder, _, name = path.rpartition("/")
-    return tree.listing(folder).get(name) is Kind.FILE
 
 
 def _stage_for(sensor: Sensor, path: str, stages: Mapping[str, Stage]) -> str | None:

@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from bot.git.merge import compare
+from bot.git.store import Store
 from tests.harness.product import Clone
 from tests.harness.sample import CONFIG, CONFLICTING, FILES, HARMLESS, ORG, POLICY, PROJECT, plus
 from tests.harness.sensing import RECORD, SENSORS, STAGE, aidlc_manifest, manifest, stage
@@ -39,6 +41,45 @@ def test_a_file_that_only_changes_its_line_ends_has_no_new_lines(clone):
     clone.commit(manifest() | {"old.py": "print(1)\n"})
     clone.write({"old.py": "print(1)\r\n"})
     assert results(report(clone, "sense", "--base", "HEAD")) == {"no-print": "passed"}
+
+
+def test_moved_files_are_not_sensed_again_but_copies_are(clone):
+    wide, old = "print(1)\n".encode("utf-16"), "print(2)\n"
+    base = {"wide.py": wide, "old.py": old, "marked.py": "\ufeffprint(3)\n"}
+    clone.commit(manifest(severity="blocking") | base)
+    clone.write(dict.fromkeys(base) | {"moved.py": wide, "a.py": old, "b.py": old})
+    clone.write({"marked.py": "print(3)\n"})
+    assert places(report(clone, "sense", "--base", "HEAD", status=1)) == [("no-print", "b.py", 1)]
+
+
+def test_a_ruling_on_a_line_does_not_cover_a_later_copy_of_it(clone):
+    clone.commit(manifest(severity="blocking"))
+    clone.write({"app.py": "x = 1\nprint(1)\n"})
+    [first] = report(clone, "sense", "--base", "HEAD", status=1)["findings"]
+    clone.commit({})
+    clone.write({"app.py": "print(1)\nx = 1\nprint(1)\n"})
+    [second] = report(clone, "sense", "--base", "HEAD", status=1)["findings"]
+    assert second["id"] != first["id"]
+
+
+@pytest.mark.parametrize("path", ["app.py", PROJECT])
+def test_in_a_conflict_only_the_heads_lines_count(clone, path):
+    clone.commit(manifest(files=path, forbid="TODO|^[<=>]{7}", replacement=None) | {path: "- a\n"})
+    clone.git("branch", "feature")
+    clone.commit({path: "- a\n- b TODO\n- c\n"})
+    clone.git("checkout", "--quiet", "feature")
+    clone.write({path: "- a\n- d\n- e TODO\n"})
+    assert places(report(clone, "sense", "--base", "main")) == [("no-print", path, 3)]
+
+
+def test_a_lone_carriage_return_starts_no_line(clone):
+    old = "a\rb\rc\n1\n2\n3\n"
+    clone.commit(manifest() | {"app.py": old})
+    clone.git("branch", "feature")
+    clone.commit({"app.py": f"x\ry\n{old}"})
+    clone.git("checkout", "--quiet", "feature")
+    clone.write({"app.py": f"{old}print(1)\n"})
+    assert places(report(clone, "sense", "--base", "main")) == [("no-print", "app.py", 5)]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +180,15 @@ def test_check_backtests_a_new_sensor_on_the_last_fifty_commits(clone):
     assert backtest == {"id": "no-print", "commits": 50, "flags": flags}
 
 
+def test_a_backtest_stops_at_the_commit_that_would_take_too_much_reading(clone, monkeypatch):
+    monkeypatch.setattr("bot.git.backtest.MAX_FILES", 2)
+    clone.commit({"a.py": "print(1)\n", "b.py": "print(2)\n"})
+    clone.commit({"c.py": "print(3)\n"})
+    clone.write(manifest())
+    [backtest] = report(clone, "check", "--base", "HEAD", status=1)["backtests"]
+    assert (backtest["commits"], len(backtest["flags"])) == (1, 1)
+
+
 def test_history_says_what_would_have_blocked(clone):
     bad = clone.commit(plus(PROJECT, CONFLICTING), "Allow quick fixes")
     clone.commit({"README.md": "No rule changes here.\n"})
@@ -160,3 +210,13 @@ def test_sense_works_before_the_first_commit_and_says_when_it_has_no_sensor(tmp_
     assert "could not run" in done.stdout
     assert f"{SENSORS}/broken.yml:2" in done.stdout
     assert "Did you mean 'forbid'?" in done.stdout
+
+
+def test_a_submodule_has_no_lines_to_comment_on(clone):
+    for digit in "12":
+        clone.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},vendor")
+        clone.git("commit", "--quiet", "--message", "Move the submodule")
+    with Store(clone.path) as store:
+        merged = compare(store, "HEAD~", "HEAD")
+        assert not merged.patch.shown_lines(None, "vendor")
+        assert merged.line_in(merged.base, "vendor", 1) is None

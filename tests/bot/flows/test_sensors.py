@@ -53,6 +53,14 @@ def test_a_push_repeats_no_comment_and_keeps_an_answered_one(server, repo):
     assert [comment for comment in pull.review_comments if comment.author != "writer"] == [second]
 
 
+def test_of_equal_lines_the_fixed_one_loses_its_comment(server, repo):
+    pull = propose(server, repo, {"new.py": f"print(1)\n{CODE}print(1)\n"})
+    _, last = pull.review_comments
+    pull.push("writer", {"new.py": f"log.info(1)\n{CODE}print(1)\n"})
+    server.settle()
+    assert pull.review_comments == [last]
+
+
 @pytest.mark.parametrize(("count", "comments"), [(0, 0), (51, 50), (500, 50)])
 def test_many_findings(server, repo, count, comments):
     pull = propose(server, repo, {"new.py": CODE + numbered(count, "print({})")})
@@ -80,6 +88,15 @@ def test_renames_and_binary_files(server, new_repo):
     assert notes == [("edited.py", 22), ("notes.py", 1)]
     # A file that is only renamed has no lines in GitHub's diff.
     assert places(pull) == [("edited.py", 22)]
+
+
+def test_a_finding_on_a_binary_file_does_not_cost_the_others_their_review(server, new_repo):
+    credited = manifest("credited", {"files": "*.png", "changes_with": "CREDITS"})
+    repo = new_repo(manifest() | credited | {"was_binary.py": b"\0\xff"})
+    edit = {"logo.png": b"\x89\0\n", "was_binary.py": "print(1)\n", "new.py": "print(2)\n"}
+    pull = propose(server, repo, edit)
+    assert len(pull.check.annotations) == 3
+    assert places(pull) == [("new.py", 1)]
 
 
 def test_a_finding_outside_the_diff_is_only_annotated(server, new_repo):

@@ -3,7 +3,7 @@ import pytest
 from checks.change import Change
 from checks.gate import run_gate
 from tests.checks.gating import gate
-from tests.harness.sample import CONFIG
+from tests.harness.sample import CONFIG, FILES, PROJECT
 from tests.harness.scripted_judge import ScriptedJudge
 from tests.harness.sensing import RECORD, SENSORS, aidlc_manifest, manifest, stage
 from tests.memory.files import edited, tree_of
@@ -23,7 +23,7 @@ class WholeFiles:
     def origins(self, paths):
         return {path: path for path in paths if path in self._base}
 
-    def added_lines(self, origin, path, context=0):
+    def added_lines(self, origin, path):
         return range(1, 10**6)
 
 
@@ -68,7 +68,10 @@ def test_equal_lines_have_ids_of_their_own_that_survive_a_shift():
 @pytest.mark.parametrize(
     ("line", "suggestion"),
     [
-        ("\ufeffprint('値')\r\n", "log.info('値')"),
+        ("\ufeff\r\nprint('値')\r\n", "log.info('値')"),
+        ("\ufeffprint(1)\n", None),
+        ("print(1)\rx = 2\r", None),
+        ("print(1)  # \0\n", None),
         (b"print('caf\xe9')\n", None),
         ("print('" + "ghp_" + "a1B2" * 9 + "')\n", None),
         ("print('\u202e')\n", None),
@@ -79,9 +82,22 @@ def test_a_suggestion_never_damages_the_line_or_repeats_a_secret(line, suggestio
     assert finding.suggestion == suggestion
 
 
+@pytest.mark.parametrize(("end", "is_offered"), [("\r\n", True), ("\r", False)])
+def test_a_rewording_is_offered_only_where_git_counts_lines_as_markdown_does(end, is_offered):
+    rule = "- Push typo fixes straight to main, or else reword this.\n"
+    [finding] = gate({PROJECT: FILES[PROJECT].replace("\n\n", end * 2, 1) + rule}).blocking
+    assert (finding.suggestion is not None) == is_offered
+
+
 def test_a_pattern_anchored_to_the_line_finds_later_lines():
     base = manifest(forbid=r"\Aimport pdb\z", replacement=None)
     assert [f.line for f in sensed(base, {"a.py": "x = 1\nimport pdb\ny = 2\n"}).findings] == [2]
+
+
+def test_the_line_break_that_ends_a_yaml_block_is_no_part_of_it():
+    block = "files: '*.py'\nforbid: |\n  print\nreplacement: |\n  log\n"
+    [finding] = sensed({f"{SENSORS}/block.yml": block}, {"a.py": "print(1)\n"}).findings
+    assert finding.suggestion == "log(1)"
 
 
 def test_require_reports_only_what_the_change_brought_about():
@@ -122,6 +138,9 @@ def test_paths_that_must_change_together(edit, expected):
         ({"require": "x"}, "exactly one of"),
         ({"severity": "fatal"}, "'advisory' or 'blocking'"),
         ({"files": []}, "one or more globs"),
+        ({"files": "!docs/"}, "match nothing"),
+        ({"forbid": "\bTODO(.)"}, "single quotes"),
+        ({"forbid": "(a)\nb"}, "one line at a time"),
         ({"files": "{1..9999}"}, "not a glob"),
         ({"mesage": "x"}, "Did you mean 'message'?"),
     ],

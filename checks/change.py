@@ -8,6 +8,7 @@ from checks.sensors.patch import NO_PATCH, Patch
 from checks.watched import RULINGS, File, watched_files
 from memory.chain import Memory, load
 from memory.diff import RuleChange, rule_changes
+from memory.document import Document
 from memory.layout import Slot
 from memory.tree import MAX_FILE_BYTES, Tree, blob_id
 
@@ -66,6 +67,15 @@ class Change:
     @cached_property
     def after(self) -> Memory:
         return load(self.result)
+
+    @property
+    def documents(self) -> list[tuple[Slot, Document | None, Document]]:
+        """Each memory file that is added or edited, as it was and as it would be."""
+        return [
+            (slot, self.before.documents.get(slot), document)
+            for slot, document in self.after.documents.items()
+            if slot.path in self.versions
+        ]
 
     @cached_property
     def rules(self) -> list[RuleChange]:

@@ -33,6 +33,19 @@ class Code(StrEnum):
     UNCHECKED = "unchecked"
 
 
+class Ailment(StrEnum):
+    """The codes that only the doctor reports."""
+
+    STALE = "stale"
+    STALE_PATH = "stale-path"
+    PAIRING = "pairing"
+    AUDIT = "audit"
+    BUDGET = "budget"
+    FRAGMENT = "fragment"
+    PLACEHOLDER = "placeholder"
+    GLUED = "glued"
+
+
 USUAL_LEVELS: dict[str, Level] = {
     Code.CONFLICT: Level.FAILURE,
     Code.PEER_CONFLICT: Level.WARNING,
@@ -41,6 +54,7 @@ USUAL_LEVELS: dict[str, Level] = {
     Code.FORMAT: Level.FAILURE,
     Code.HIDDEN_TEXT: Level.WARNING,
     Code.SECRET: Level.FAILURE,
+    **dict.fromkeys(Ailment, Level.WARNING),
 }
 """The codes whose level can be configured. `unchecked` always blocks."""
 

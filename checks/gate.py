@@ -144,7 +144,7 @@ def _weigh(change: Change, findings: Iterable[Finding], config: Config, consent:
         if clearance := consent.get(finding.fingerprint) or _ruled(change, finding):
             cleared.append((finding, clearance))
             continue
-        finding = replace(finding, level=_level(finding, config))
+        finding = replace(finding, level=configured_level(finding, config))
         if finding.blocks and config.mode == "observe" and finding.code != Code.UNCHECKED:
             finding = replace(
                 finding, level=Level.WARNING, message=f"Would block: {finding.message}"
@@ -160,7 +160,7 @@ def _ruled(change: Change, finding: Finding) -> Clearance | None:
     return Clearance(ruling.by, "allowed", ruling.reason) if ruling else None
 
 
-def _level(finding: Finding, config: Config) -> Level:
+def configured_level(finding: Finding, config: Config) -> Level:
     """A configured level replaces the code's usual one. Doubtful findings are never raised."""
     if finding.code not in config.levels:
         return finding.level

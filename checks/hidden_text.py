@@ -14,10 +14,7 @@ _Hidden = tuple[str, int, str]
 
 
 def hidden_text_findings(change: Change) -> Iterator[Finding]:
-    for slot, document in change.after.documents.items():
-        if slot.path not in change.versions:
-            continue
-        old = change.before.documents.get(slot)
+    for slot, old, document in change.documents:
         known = {identity for identity, _, _ in _hidden(old)} if old else set()
         for identity, line, message in _hidden(document):
             if identity not in known:

@@ -23,8 +23,7 @@ def _memory_faults(change: Change) -> Iterator[Finding]:
     for slot, error in change.after.unreadable.items():
         if slot.path in change.versions:
             yield format_finding(error, change.versions[slot.path][1])
-    for slot, document in change.after.documents.items():
-        old = change.before.documents.get(slot)
+    for _, old, document in change.documents:
         known = {error.problem for error in old.problems} if old else set()
         for error in document.problems:
             if error.problem not in known:

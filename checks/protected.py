@@ -6,10 +6,13 @@ from checks.change import Change
 from checks.codeowners import CODEOWNERS_PATHS, read_codeowners
 from checks.finding import Code, Finding, Level
 from checks.sensors.places import SENSORS
+from checks.sensors.stages import read_stages, stage_sources
 from checks.watched import RULINGS, control_files
 from memory import layout
+from memory.errors import FileError
 from memory.layout import Slot
 from memory.rule import Layer
+from memory.tree import Tree
 
 _REMEDY = "An owner of the org rules must approve or allow it."
 
@@ -21,7 +24,7 @@ def protected_findings(change: Change) -> list[Finding]:
         for path, pair in change.versions.items()
         if path in paths
     ]
-    return [*findings, *_new_spaces(change), *_ownership(change, paths)]
+    return [*findings, *_new_spaces(change), *_ownership(change, paths), *_dropped_imports(change)]
 
 
 def _protected_paths(change: Change) -> set[str]:
@@ -51,6 +54,23 @@ def _new_spaces(change: Change) -> Iterator[Finding]:
             paths = [path for path in change.versions if layout.space_of(path) == space]
             message = f"This adds the space {space!r}, with no org.md to govern it. {_REMEDY}"
             yield _finding(paths[0], 1, message, ("new space", space))
+
+
+def _dropped_imports(change: Change) -> Iterator[Finding]:
+    """A stage that stops importing a sensor switches it off as surely as a deleted manifest."""
+    sources = {*stage_sources(change.base), *stage_sources(change.result)}
+    changed = [path for path in change.versions if path in sources]
+    if changed and (dropped := sorted(_imports(change.base) - _imports(change.result))):
+        message = f"This takes a sensor away from a stage: {', '.join(dropped[:5])}. {_REMEDY}"
+        yield _finding(changed[0], 1, message, tuple(dropped))
+
+
+def _imports(tree: Tree) -> set[str]:
+    try:
+        stages = read_stages(tree).values()
+    except FileError:
+        return set()
+    return {f"{sensor} in {stage.slug}" for stage in stages for sensor in stage.sensors}
 
 
 def _ownership(change: Change, protected: set[str]) -> Iterator[Finding]:

@@ -10,10 +10,7 @@ from memory.document import Document
 
 
 def secret_findings(change: Change) -> Iterator[Finding]:
-    for slot, document in change.after.documents.items():
-        if slot.path not in change.versions:
-            continue
-        old = change.before.documents.get(slot)
+    for slot, old, document in change.documents:
         known = {value for _, value, _ in _credentials(old)} if old else set()
         for kind, value, line in _credentials(document):
             if value not in known:

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 import yaml
 
-from checks.finding import USUAL_LEVELS
+from checks.finding import Code
 from tests.bot.programs.installed import installed
 from tests.harness import sample
 from tests.harness.product import ROOT
@@ -230,7 +230,9 @@ def test_models_are_saved_only_when_a_new_one_is_whole(clone, commit):
 
 
 def test_the_gate_reports_every_code_of_its_own():
-    assert set(re.search(r"--only (\S+)", STEPS["check"]["run"])[1].split(",")) == set(USUAL_LEVELS)
+    assert set(re.search(r"--only (\S+)", STEPS["check"]["run"])[1].split(",")) == set(Code) - {
+        Code.UNCHECKED
+    }
 
 
 def test_no_expression_is_pasted_into_a_script():

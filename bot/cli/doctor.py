@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.terminal import FormatOption, OnlyOption, Repository, find_root
+from bot.cli.terminal import FormatOption, OnlyOption, Repository, find_root, listed_codes
 
 
 def doctor(
@@ -25,8 +25,9 @@ def doctor(
     """Audit the whole memory for contradictions, repeats, stale rules and bloat."""
     from bot.cli import doctor_visit as visit
     from bot.cli.doctor_formats import FORMATS
+    from checks.doctor.examine import CODES
 
-    root, codes = find_root(path), visit.listed_codes(only)
+    root, codes = find_root(path), listed_codes(only, [*map(str, CODES)])
     if fix:
         visit.repair(root, codes)
     examination = visit.examine_folder(root, codes, use_baseline=not write_baseline)

@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from bot.cli.local_gate import _remember, editing
+from bot.cli.local_gate import editing, remember
 from bot.cli.terminal import Status, complain
 from bot.git.folder import FolderTree
 from bot.git.removed import removed_paths
@@ -18,14 +18,12 @@ from bot.judge.configured import configured_judge
 from bot.settings import Settings, from_environment
 from checks.conflict.judge import Assessment, Judge, JudgeUnavailable
 from checks.doctor import baseline
-from checks.doctor.diagnosis import Ailment, count
-from checks.doctor.examine import CODES, Examination, chosen_codes, examine
+from checks.doctor.diagnosis import count
+from checks.doctor.examine import Examination, chosen_codes, examine
 from checks.doctor.repair import plan_repairs
-from checks.finding import Code, Level
+from checks.finding import Ailment, Code, Level
 from checks.report import Report
-from checks.yaml_file import suggestion
 from memory.chain import load
-from memory.errors import InputError
 from memory.rule import Rule
 
 _RULES_BETWEEN_LINES = 25
@@ -47,15 +45,6 @@ class _Interruptible:
             return self.judge.assess(rule, broader, peers)
         except KeyboardInterrupt:
             raise JudgeUnavailable("Judging was interrupted.") from None
-
-
-def listed_codes(only: str | None) -> list[str] | None:
-    codes = None if only is None else [code.strip() for code in only.split(",")]
-    for code in codes or ():
-        if code not in CODES:
-            hint = suggestion(code, map(str, CODES))
-            raise InputError(f"--only: the doctor has no code {code!r}. {hint}")
-    return codes
 
 
 def repair(root: Path, only: list[str] | None) -> None:
@@ -80,7 +69,7 @@ def examine_folder(root: Path, only: list[str] | None, *, use_baseline: bool) ->
         baseline=baseline.accepted(tree) if use_baseline else (),
         progress=_progress,
     )
-    _remember(root, Report([diagnosis.finding for diagnosis in examination.diagnoses]))
+    remember(root, Report([diagnosis.finding for diagnosis in examination.diagnoses]))
     return examination
 
 

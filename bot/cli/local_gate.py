@@ -50,7 +50,7 @@ def judge_locally(
         if not (finding.code == Code.PROTECTED and finding.path.startswith(f"{RULINGS}/"))
     ]
     report = replace(report, findings=findings)
-    _remember(root, report)
+    remember(root, report)
     return report
 
 
@@ -94,7 +94,7 @@ def remembered(root: Path) -> dict[str, Ruling]:
         return {}
 
 
-def _remember(root: Path, report: Report) -> None:
+def remember(root: Path, report: Report) -> None:
     if not report.findings:
         return
     today = datetime.now(UTC).date()

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from checks.doctor.diagnosis import Ailment, Diagnosis, count, of_line, of_rule
-from checks.finding import Level
+from checks.doctor.diagnosis import Diagnosis, count, of_line, of_rule
+from checks.finding import Ailment, Level
 from memory import audit, layout
 from memory.chain import Memory
 from memory.errors import FileError

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from checks.config import CONFIG_PATH
-from checks.doctor.diagnosis import Ailment, Diagnosis, of_line
+from checks.doctor.diagnosis import Diagnosis, of_line
+from checks.finding import Ailment
 from memory.chain import Memory
 from memory.document import Document
 from memory.layout import Slot

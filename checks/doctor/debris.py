@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from checks.doctor.diagnosis import Ailment, Diagnosis, of_line, of_rule
+from checks.doctor.diagnosis import Diagnosis, of_line, of_rule
+from checks.finding import Ailment
 from memory.document import Document, Section
 from memory.paragraph import pieces, uncomment
 from memory.rule import Form, unwrap

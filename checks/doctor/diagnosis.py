@@ -1,23 +1,9 @@
 """A finding, with what a reader needs to act on it when no diff shows the place."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
-from checks.finding import Finding, Level, rule_finding
+from checks.finding import Ailment, Finding, Level, rule_finding
 from memory.rule import Rule
-
-
-class Ailment(StrEnum):
-    """The codes that only the doctor reports."""
-
-    STALE = "stale"
-    STALE_PATH = "stale-path"
-    PAIRING = "pairing"
-    AUDIT = "audit"
-    BUDGET = "budget"
-    FRAGMENT = "fragment"
-    PLACEHOLDER = "placeholder"
-    GLUED = "glued"
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from checks.conflict.judge import Assessment, Judge
 from checks.doctor import drift
 from checks.doctor.audit_trail import audit_trail
 from checks.doctor.context_size import Size, over_budget, sizes
-from checks.doctor.diagnosis import Ailment, Diagnosis
+from checks.doctor.diagnosis import Diagnosis
 from checks.doctor.faults import old_faults
 from checks.doctor.pairing import Coverage, paired_coverage
 from checks.doctor.repair import plan_repairs
 from checks.doctor.stale_files import stale_files
 from checks.doctor.stale_paths import History, stale_paths
-from checks.finding import Code
-from checks.gate import _level, unchecked
+from checks.finding import Ailment, Code
+from checks.gate import configured_level, unchecked
 from checks.rulings import standing_ruling
 from checks.shown import shown
 from memory.chain import Memory, load
@@ -146,7 +146,7 @@ def _fit_to_show(diagnosis: Diagnosis, config: Config) -> Diagnosis:
     finding = diagnosis.finding
     finding = replace(
         finding,
-        level=_level(finding, config),
+        level=configured_level(finding, config),
         message=shown(finding.message),
         related=tuple(replace(other, quote=shown(other.quote)) for other in finding.related),
     )

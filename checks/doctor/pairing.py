@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from checks.doctor.diagnosis import Ailment, Diagnosis, of_line
+from checks.doctor.diagnosis import Diagnosis, of_line
 from checks.doctor.front_matter import settings
+from checks.finding import Ailment
 from checks.sensors.manifests import Sensor, read_sensors
 from checks.sensors.stages import Stage, read_stages
 from memory.chain import Memory

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from datetime import date
 
-from checks.doctor.diagnosis import Ailment, Diagnosis, count, of_line
+from checks.doctor.diagnosis import Diagnosis, count, of_line
 from checks.doctor.front_matter import settings
+from checks.finding import Ailment
 from memory.chain import Memory
 
 

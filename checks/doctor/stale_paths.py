@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from checks.doctor.diagnosis import Ailment, Diagnosis, of_rule
+from checks.doctor.diagnosis import Diagnosis, of_rule
+from checks.finding import Ailment
 from memory.chain import Memory
 from memory.errors import FileError
 from memory.tree import Tree, follow

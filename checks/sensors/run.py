@@ -99,6 +99,8 @@ def _run(
     native = None if sensor.declaration else NATIVE[sensor.id]
     if native and native.needs_stages and not stages and any(map(stage_of, files)):
         reason = "It needs the stage graph, and the harness folder is not committed."
+        if sensor.is_blocking:
+            return Run(sensor, dict.fromkeys(filter(stage_of, files), CouldNotRun(reason)))
         return Run(sensor, put_off=(Status.SKIPPED, reason))
     targets = {path: stage for path in files if (stage := _stage_for(sensor, path, stages))}
     if sensor.declaration is None:

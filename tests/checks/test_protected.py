@@ -3,6 +3,7 @@ import pytest
 from checks.codeowners import read_codeowners
 from tests.checks.gating import found, gate
 from tests.harness.sample import CONFIG, FILES, HARMLESS, MEMORY, ORG, PROJECT, plus
+from tests.harness.sensing import aidlc_manifest, manifest
 from tests.memory.files import tree_of
 
 PROTECTED = ["failure protected"]
@@ -22,9 +23,9 @@ LINES = "* @writer\n/aidlc/ @owner\n/.github/ @owner\n"
     ],
 )
 def test_adding_changing_and_deleting_block(path, old, new):
-    assert [(f.code, f.path) for f in gate({path: new}, {path: old}).blocking] == [
-        ("protected", path)
-    ]
+    valid = (manifest("size") | aidlc_manifest("linter")).get(path, "")
+    report = gate({path: new and valid + new}, {path: old and valid + old})
+    assert [(f.code, f.path) for f in report.blocking] == [("protected", path)]
 
 
 def test_a_new_space_blocks_even_without_an_org_file():

@@ -113,3 +113,10 @@ def test_the_judge_is_not_asked_unless_needed():
     files = plus(PROJECT, sample.BREAKS_THE_JUDGE)
     assert visit(files, only=["audit", "budget", "secret"]).is_finished
     assert not visit(files, only=["conflict"]).is_finished
+
+
+def test_the_doctors_own_codes_take_a_level_too():
+    files = plus(PROJECT, "None.") | {CONFIG: "levels:\n  placeholder: notice\n"}
+    assert [(d.finding.code, d.finding.level) for d in visit(files).diagnoses] == [
+        ("placeholder", "notice")
+    ]

@@ -200,3 +200,13 @@ def test_without_a_harness_what_needs_no_stage_graph_runs_and_the_rest_says_so()
 def test_a_repository_without_sensors_gets_none():
     shard = {"aidlc/spaces/default/intents/audit/rulekeeper-0.md": "# AI-DLC Audit Log\n"}
     assert results(shard, {"app.py": "print(1)\n", "src/intents/a.md": "x\n"}) == {}
+
+
+def test_a_blocking_sensor_is_not_skipped_for_want_of_a_stage_graph():
+    base = aidlc_manifest("upstream-coverage", default_severity="blocking")
+    assert sensed(base, {STORIES: "## One\n## Two\n"}).verdict.name == "UNCHECKED"
+
+
+def test_taking_an_import_from_a_stage_is_protected_and_adding_one_is_not():
+    assert [f.code for f in gate(stage("a"), stage("a", "b")).blocking] == ["protected"]
+    assert gate(stage("a", "b"), stage("a")).findings == []

@@ -22,12 +22,12 @@ async def admins(api: Api) -> list[str]:
 
 
 async def team_members(api: Api, team: str) -> list[str]:
-    """Nobody, if there is no such team."""
+    """Nobody, if there is no such team or the App may not see it."""
     organisation, _, slug = team.partition("/")
     try:
         members = await api.pages("/orgs/{org}/teams/{slug}/members", org=organisation, slug=slug)
     except Refused as refusal:
-        if refusal.status == HTTPStatus.NOT_FOUND:
+        if refusal.status in (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN):
             return []
         raise
     return [user["login"] for user in members]

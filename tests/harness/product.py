@@ -151,7 +151,7 @@ class Clone:
         return self.git("rev-parse", "HEAD")
 
     def run(self, *arguments, command=None, **variables):
-        """The command with the scripted judge, or as a process of its own if `command` names one."""
+        """With the scripted judge, or as a process of its own if `command` names one."""
         variables = self.environment | variables
         if command is None:
             return run_here(arguments, self.path, variables)

@@ -13,7 +13,7 @@ from tests.harness.scripted_judge import ScriptedJudge
 
 
 def scripted_main():
-    with mock.patch.object(configured, "local_judge", lambda *folders: ScriptedJudge()):
+    with mock.patch.object(configured, "local_judge", return_value=ScriptedJudge()):
         main()
 
 

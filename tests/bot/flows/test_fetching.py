@@ -50,3 +50,11 @@ def test_branches_that_have_merged_each_other_can_be_judged(server, new_repo):
     repo.push("writer", "left", {"README.md": FILES["README.md"] + "More.\n"})
     pull = propose(server, repo, None, branch="left", base="right")
     assert pull.check.conclusion == "success"
+
+
+def test_a_lock_that_a_killed_git_left_does_not_stop_the_next_fetch(server, repo):
+    pull = propose(server, repo, plus(PROJECT, HARMLESS))
+    [ref] = server.home.glob(f"cache/mirrors/*/{repo.id}.git/refs/mirrored/*")
+    ref.with_suffix(".lock").touch()
+    repo.push("owner", "main", plus(TEAM, "Pair on migrations."))
+    assert verdict(server, pull) == "success"

@@ -131,3 +131,11 @@ def test_nobody_else_can_write_in_the_sole_owners_name(server, new_repo):
     assert verdict(server, pull) == "success"
     pull.push("writer", LOOSER_ORG)
     assert verdict(server, pull) == "failure"
+
+
+def test_admins_stand_in_for_a_team_that_the_app_may_not_see(server, github, new_repo):
+    github.fail("GET", "/teams/unseen/", status=403, times=100)
+    pull = new_repo({CONFIG: "owners: acme/unseen\n"}).open_pull("writer", STRICTER_ORG)
+    assert verdict(server, pull) == "failure"
+    pull.approve("owner")
+    assert verdict(server, pull) == "success"

@@ -78,3 +78,10 @@ def test_promote_opens_one_pull_request(repo, run):
     again = run("promote", prefix)
     assert again.returncode == 2
     assert "only to team.md" in again.stderr
+
+
+def test_an_origin_on_another_host_is_not_taken_for_its_namesake(repo, clone, run):
+    clone.git("remote", "set-url", "origin", f"git@forge.example:{repo.full_name}.git")
+    result = run("learn", HARMLESS)
+    assert (result.returncode, repo.pulls) == (2, [])
+    assert "forge.example" in result.stderr

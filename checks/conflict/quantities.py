@@ -51,8 +51,9 @@ _WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
     " sixteen seventeen eighteen nineteen twenty"
 )
-_SPELT = {word: value for value, word in enumerate(_WORDS.split())}
+_SPELT: dict[str, Fraction | int] = {word: value for value, word in enumerate(_WORDS.split())}
 _SPELT |= {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "a single": 1}
+_SPELT |= {"half a": Fraction(1, 2), "half an": Fraction(1, 2)}
 _DIGITS = r"[0-9]{1,9}(?:,[0-9]{3}){0,4}(?:\.[0-9]{1,9})?"
 _NUMBER = rf"(?<![\p{{Latin}}0-9.,/#_-]|[月월] ?)(?:{_DIGITS}|(?:{'|'.join(_SPELT)})\b)"
 _ARTICLE = r"(?<=\b(?:within|for|least|most|than|to|after|about|under) )an?\b"

@@ -30,6 +30,8 @@ _OFFERS = regex.compile(
     r"|\bdefaults?\b.*\b(?:teams?|projects?) (?:may|can|(?:is|are) free to) "
     r"(?:choose|pick|opt|use|change|override|replace)"
     r"|\bunless (?:the|a) (?:team|project) (?:prefers|chooses|decides|configures|picks)"
+    r"|^[^;]*\b(?:is|are) (?:left to (?:each|the) team|a team (?:choice|decision))\W*$"
+    r"|(?:自由とする|チーム\w{0,4}に(?:任せる|委ねる))\W*$"
     r"|を推奨(?:する|します)\W*$|^例えば|권장(?:한다|합니다)\W*$|^(?:建议|推荐)",
     regex.IGNORECASE,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from checks.conflict.force import Force, Weighing, force
 from checks.conflict.judge import Assessment, Contradiction
@@ -14,8 +15,11 @@ from checks.conflict.statements import statements
 from checks.finding import Level
 from memory.rule import Rule
 
-SURE = 3.0
-DOUBTFUL = 1.5
+# Log-odds, chosen on the development cases to block at most one good rule in fifty.
+SURE = 3.1
+DOUBTFUL = 0.9
+# A peer is not policy, so a slight doubt about one is not worth anybody's time.
+LIKELY = 2.2
 # Each reading costs time and risks a false alarm, so it stops where relevance falls away.
 ALWAYS_READ = 4
 MOST_READ = 8
@@ -40,30 +44,27 @@ class PairwiseJudge:
         policy = statements(broader)
         above = ranked(rule, policy, self.similarity)
         beside = ranked(rule, statements(peers), self.similarity)
-        candidates = [candidate for ranking in above for candidate in worth_reading(ranking)]
+        candidates = [worth_reading(ranking) for ranking in above]
         close_peers = [
-            candidate
+            [c for c in ranking[:DEPTH_AMONG_PEERS] if c.similarity > SAME_SUBJECT]
             for ranking in beside
-            for candidate in ranking[:DEPTH_AMONG_PEERS]
-            if candidate.similarity > SAME_SUBJECT
         ]
         with_broader = self._contradictions(rule, broader, candidates, DOUBTFUL)
-        # A peer is not policy, so a doubt about one is not worth anybody's time.
-        with_peers = self._contradictions(rule, peers, close_peers, SURE)
+        with_peers = self._contradictions(rule, peers, close_peers, LIKELY)
         return Assessment(
             judge="local",
             statements=len(policy),
             contradictions=(*with_broader, *with_peers),
             paraphrases=tuple(paraphrases(rule, peers, self.similarity, self.read)),
-            nearest=_nearest([*candidates, *close_peers]),
+            nearest=_nearest(chain(*candidates, *close_peers)),
             caveats=_caveats(ranking[0] for ranking in above),
         )
 
     def _contradictions(
-        self, rule: Rule, others: Sequence[Rule], candidates: Sequence[Candidate], least: float
+        self, rule: Rule, others: Sequence[Rule], candidates: list[list[Candidate]], least: float
     ) -> list[Contradiction]:
         """All that block, surest first, or else the gravest of the rest."""
-        evidence = [weigh(candidate, self.read) for candidate in candidates]
+        evidence = [item for of_window in candidates for item in weigh(of_window, self.read)]
         suspect = sorted((e for e in evidence if e.score > least), key=lambda e: -e.score)
         found: dict[tuple[Rule, str], Contradiction] = {}
         for contradiction in (*looser_numbers(rule, others), *_levelled(suspect, others)):

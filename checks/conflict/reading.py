@@ -1,10 +1,17 @@
 """Read a piece of a rule beside one statement."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from checks.conflict.numbers import comparisons
 from checks.conflict.retrieval import Candidate
+
+# Corrections to the log-odds. Most false alarms come from a statement on another subject.
+PER_PLACE = 0.2
+PER_DISTANCE = 3.0
+CLOSE = 0.5
+ARITHMETIC = 2.0
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,18 @@ class Evidence:
     reason: str
 
 
-def weigh(candidate: Candidate, read: Reader) -> Evidence:
-    rule, policy = candidate.window.text, candidate.statement.text
-    compared = comparisons(rule, policy)
-    reason = compared[0].reason if len(compared) == 1 and compared[0].is_looser else ""
-    return Evidence(candidate, read(rule, policy).conflict, reason)
+def weigh(candidates: Sequence[Candidate], read: Reader) -> Iterator[Evidence]:
+    """The model's odds for each candidate of one window, corrected by what else is known."""
+    for place, candidate in enumerate(candidates):
+        rule, policy = candidate.window.text, candidate.statement.text
+        score = read(rule, policy).conflict
+        score -= PER_PLACE * min(place, 3) + PER_DISTANCE * max(0, CLOSE - candidate.similarity)
+        compared = comparisons(rule, policy)
+        looser = [comparison for comparison in compared if comparison.is_looser]
+        kept = any(comparison.limit.is_kept_by(comparison.amount) for comparison in compared)
+        if kept and not looser:
+            score -= ARITHMETIC
+        # Unrelated numbers are looser half of the time, so only the nearest statement counts.
+        if looser and not kept and place == 0:
+            score += ARITHMETIC
+        yield Evidence(candidate, score, looser[0].reason if looser and not kept else "")

@@ -57,7 +57,7 @@ def verdicts(assessment):
         (CLEAR, CLEAR, []),
         (CERTAIN, CERTAIN + 1, [(Level.FAILURE, TESTS), (Level.FAILURE, REVIEW)]),
         (CERTAIN, UNSURE, [(Level.FAILURE, REVIEW)]),
-        (UNSURE - 0.1, UNSURE, [(Level.WARNING, TESTS)]),
+        (UNSURE - 0.5, UNSURE, [(Level.WARNING, TESTS)]),
     ],
 )
 def test_all_that_block_are_reported_or_else_one_doubt(review, tests, expected):
@@ -94,6 +94,8 @@ def test_a_long_policy_costs_no_more_readings_and_the_right_one_is_among_them():
     [
         ("We suggest a review for each change.", Level.NOTICE),
         ("A change gets a review by default, but teams may choose otherwise.", Level.NOTICE),
+        ("Whether a change gets a review is left to each team.", Level.NOTICE),
+        ("A change gets a review; by whom is left to each team.", Level.FAILURE),
         ("A change is held for review by default.", Level.FAILURE),
         ("We suggest pairing, but a change must get a review.", Level.FAILURE),
         ("Rationale: a review spreads knowledge of a change.", Level.WARNING),
@@ -126,6 +128,14 @@ def test_arithmetic_blocks_whatever_the_model_thinks():
     assert (found.level, found.reason) == (Level.FAILURE, "60% is below the floor of 80%.")
 
 
+@pytest.mark.parametrize(("amount", "levels"), [("3 hours", [Level.FAILURE]), ("90 seconds", [])])
+def test_arithmetic_settles_a_doubt(amount, levels):
+    judged = rule(f"Nurses may leave a session open on the ward's tablet for {amount}.")
+    models = Models({("Nurses", "Idle"): UNSURE})
+    found = models.assess(judged, "Idle sessions expire within 15 minutes.").contradictions
+    assert [contradiction.level for contradiction in found] == levels
+
+
 def test_a_conflict_that_the_model_finds_gets_its_arithmetic():
     judged = rule("Up to 30% of the scheduler may stay untested.")
     assessment = Models({("untested", "Coverage"): CERTAIN}).assess(
@@ -135,7 +145,7 @@ def test_a_conflict_that_the_model_finds_gets_its_arithmetic():
 
 
 @pytest.mark.parametrize(("score", "expected"), [(CERTAIN, [REVIEW]), (UNSURE, [])])
-def test_a_peer_is_reported_only_when_the_judge_is_sure(score, expected):
+def test_a_peer_is_reported_only_when_a_conflict_is_likely(score, expected):
     assessment = Models({("Skip", "review"): score}).assess(SKIP, peers=REVIEW)
     assert [found.quote for found in assessment.contradictions] == expected
 

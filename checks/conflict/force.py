@@ -47,6 +47,7 @@ _YIELDS = regex.compile(
     r"(?=.*\bdefaults?\b)(?=.*\b(?:team|project))(?=.*\b(?:overrid|replac))",
     regex.IGNORECASE,
 )
+_ASIDE = regex.compile(r" ?\([^()]*\)")
 _DENIES = regex.compile(r"\b(?:no|not|never|cannot|except|stricter)\b|n['’]t", regex.IGNORECASE)
 
 
@@ -62,7 +63,7 @@ class Force(Enum):
 def force(statement: Statement) -> Force:
     if statement.stock:
         return Force.BINDING if statement.stock is Role.REQUIRES else Force.EXPLANATORY
-    sentence = plain(statement.quote)
+    sentence = _ASIDE.sub("", plain(statement.quote))
     if _REQUIRES.search(statement.text):
         return Force.BINDING
     if _OFFERS.search(sentence):

@@ -95,6 +95,7 @@ def test_a_long_policy_costs_no_more_readings_and_the_right_one_is_among_them():
         ("We suggest a review for each change.", Level.NOTICE),
         ("A change gets a review by default, but teams may choose otherwise.", Level.NOTICE),
         ("Whether a change gets a review is left to each team.", Level.NOTICE),
+        ("The tool for a change's review is a team choice (Gerrit, say).", Level.NOTICE),
         ("A change gets a review; by whom is left to each team.", Level.FAILURE),
         ("A change is held for review by default.", Level.FAILURE),
         ("We suggest pairing, but a change must get a review.", Level.FAILURE),

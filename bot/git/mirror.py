@@ -9,6 +9,9 @@ from filelock import FileLock
 
 from bot.git.store import Store
 
+MAX_PACKS = 50
+"""The number past which git repacks by itself."""
+
 
 class Mirror(Store):
     def __init__(self, folder: Path, *, url: str, token: str) -> None:
@@ -54,8 +57,19 @@ class Mirror(Store):
 
     def _fetch(self, wanted: Sequence[str], *options: str) -> None:
         flags = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        # Git would start two processes after every fetch, only to find nothing to tidy.
+        is_tidy = sum(1 for _ in self._folder.glob("objects/pack/*.pack")) <= MAX_PACKS
         self.run(
-            *(*options, "fetch", *flags, "--filter=blob:none", "--stdin", "origin"),
+            *(
+                *options,
+                "-c",
+                f"maintenance.auto={not is_tidy}",
+                "fetch",
+                *flags,
+                "--filter=blob:none",
+                "--stdin",
+                "origin",
+            ),
             stdin="\n".join(wanted) + "\n",
             environment=self._remote,
         )

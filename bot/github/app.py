@@ -4,6 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 import aiohttp
 from gidgethub.apps import get_jwt
@@ -13,6 +14,7 @@ from webhooks.jobs import Repository
 
 # Git is handed a token when a job starts, and may need it for as long as the job runs.
 MIN_TOKEN_SECONDS = 20 * 60
+JWT_REUSE_SECONDS = 5 * 60  # of the nine minutes for which it is valid
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,21 @@ class Identity:
 
 
 class _Jwt:
+    """Kept for a while, since loading the key to sign one takes as long as a request."""
+
     def __init__(self, app_id: str, private_key: str) -> None:
-        self._app_id = app_id
-        self._private_key = private_key
+        self._sign = partial(get_jwt, app_id=app_id, private_key=private_key)
+        self._token = ""
+        self._renewal = 0.0
 
     async def token(self) -> str:
-        return await asyncio.to_thread(get_jwt, app_id=self._app_id, private_key=self._private_key)
+        if time.time() >= self._renewal:
+            self._token = await asyncio.to_thread(self._sign)
+            self._renewal = time.time() + JWT_REUSE_SECONDS
+        return self._token
 
     def forget(self) -> None:
-        """Each one is new."""
+        self._renewal = 0.0
 
 
 class _InstallationToken:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from uuid import uuid4
@@ -17,12 +17,14 @@ from dbos import (
     SetEnqueueOptions,
     SetWorkflowID,
 )
+from dbos import error as dbos_errors
 
 from webhooks.jobs import Job, read_job
 
 QUEUE = "jobs"
 CONCURRENT_JOBS = 8
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.25
+"""Only a fallback: a new job wakes the queue, and so does one that ends."""
 HISTORY = timedelta(days=8)
 """Longer than GitHub redelivers, so that a redelivered command is still known."""
 
@@ -48,6 +50,8 @@ class Queue:
         @DBOS.workflow(name="job")
         async def workflow(stored: str) -> None:
             await step(stored)
+            # The lane is free only once DBOS has recorded this return.
+            asyncio.get_running_loop().call_later(0.02, _wake)
 
         self._workflow = workflow
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -101,6 +105,11 @@ class Queue:
             status=["ENQUEUED", "PENDING"], load_input=False, load_output=False
         )
         return len(waiting)
+
+
+def _wake() -> None:
+    with suppress(dbos_errors.DBOSException):  # the server is stopping
+        DBOS.wake_queue(QUEUE)
 
 
 async def _prune_hourly() -> None:

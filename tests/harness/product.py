@@ -110,7 +110,7 @@ class Server:
         while not (result := condition()):
             assert self.process.poll() is None, f"The server has stopped:\n{self.log[-4000:]}"
             assert time.monotonic() < deadline, f"The server is stuck:\n{self.log[-4000:]}"
-            time.sleep(0.03)
+            time.sleep(0.05)
         return result
 
 

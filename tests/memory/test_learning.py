@@ -7,32 +7,11 @@ from memory.learning import Teaching, learn
 from memory.rule import content_hash
 from memory.tree import read_text
 from tests.harness.sample import FILES, HARMLESS, PROJECT, TEAM
-from tests.memory.files import NOW, filed, rule_in, taught, tree_of
+from tests.memory.files import NOW, filed, taught, tree_of
 
 LINT = "Run the linter before every commit."
 HASH = "b3c453009f248ec81d863508e110495ab22670fce34af937a10a7d12cd4c1ea6"
 LINE = f"- {LINT} (learned 2026-03-04) <!-- cid:unscoped:manual:{HASH} -->"
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (
-            "Track outstanding work as GitHub issues rather than as a backlog kept inside the "
-            "repository's own documents.",
-            "f6913bce0ed95a7d99bf4fa6ff837fca558e07d132f9bf4dce5e5188fc7edba7",
-        ),
-        (
-            "ALWAYS 人間への質問文では、初出の術語・圧縮語（例: 「実行時採取」）を"
-            "その質問文の中で平易に注釈してから選択肢を示す（術語のまま問うて差し戻された教訓）",
-            "04954ca4c14c9b012f99211168f6eedf0ea2fc93d9fe1e1d1bb5bf6a7cb59d8c",
-        ),
-        (LINT, HASH),
-    ],
-)
-def test_hashes_match_ai_dlcs(text, expected):
-    rule = rule_in(taught(tree_of(), text), text)
-    assert (rule.hash, rule.cid) == (expected, f"unscoped:manual:{expected}")
 
 
 def test_the_line_and_the_audit_row_byte_for_byte_in_utc():

@@ -1,5 +1,7 @@
 """Other projects' memory files, which are kept outside this repository."""
 
+import re
+
 import pytest
 
 from bot.git.folder import FolderTree
@@ -9,7 +11,7 @@ from memory.chain import load
 from memory.tree import read_text
 from tests.harness.product import ROOT
 from tests.harness.sample import HARMLESS, PROJECT
-from tests.memory.files import filed, taught
+from tests.memory.files import filed, rule_in, taught, tree_of
 
 SAMPLES = ROOT.parent / "shared/samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
@@ -44,3 +46,12 @@ def test_a_learning_disturbs_no_rule(tree, heading):
     after = filed(taught(tree, HARMLESS, heading=heading), PROJECT)
     after.remove((heading, HARMLESS))
     assert after == filed(tree, PROJECT)
+
+
+def test_hashes_match_the_test_vectors():
+    notes = (SAMPLES.parent / "reference/aidlc-formats.md").read_text()
+    vectors = re.findall(r"^\d\. `(.+)`.*\n +`([0-9a-f]{64})`$", notes, re.MULTILINE)
+    assert len(vectors) == 3
+    for text, expected in vectors:
+        rule = rule_in(taught(tree_of(), text), text)
+        assert (rule.hash, rule.cid) == (expected, f"unscoped:manual:{expected}")

@@ -6,7 +6,6 @@ import pytest
 from bot.cli import doctor_visit
 from bot.cli.doctor_formats import FORMATS
 from checks.doctor.baseline import BASELINE_PATH
-from memory.errors import InputError
 from tests.checks.doctor.visiting import visit
 from tests.harness import sample
 from tests.harness.product import REAL
@@ -75,9 +74,10 @@ def test_fix_needs_neither_git_nor_a_model(clone, tmp_path):
     assert clone.read(PROJECT) == plus(PROJECT, f"Ship early. {DAY}")[PROJECT]
 
 
-def test_an_unknown_code_gets_a_suggestion():
-    with pytest.raises(InputError, match="Did you mean 'stale-path'"):
-        doctor_visit.listed_codes("audit, stale-paths")
+def test_an_unknown_code_gets_a_suggestion(clone):
+    result = clone.run("doctor", "--only", "audit, stale-paths")
+    assert result.returncode == 2
+    assert "Did you mean 'stale-path'" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["text", "json", "github", "sarif"])

@@ -35,7 +35,7 @@ def test_each_protected_file_waits_for_an_owner(server, repo):
     files = {
         f"{MEMORY}/phases/construction.md": "# Construction\n\n- Build in slices.\n",
         "aidlc/spaces/annex/memory/project.md": "# Annex\n\n- Be brief.\n",
-        ".github/rulekeeper/sensors/size.yml": "id: size\n",
+        ".github/rulekeeper/sensors/size.yml": "files: src/\nforbid: TODO\n",
         CONFIG: "mode: enforce\n",
     }
     pull = propose(server, repo, files)

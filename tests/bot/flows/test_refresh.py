@@ -18,6 +18,7 @@ def make_executable(pull, path):
         repo.move("writer", pull.branch, repo.new_commit("writer", tree, [pull.head], "Set a mode"))
 
 
+@pytest.mark.slow
 def test_ten_learnings_merge_in_any_order(server, repo):
     lessons = [f"Keep ledger {name} in its own schema." for name in "ABCDEFGH"]
     options = [""] * 8 + ["--heading Naming "] * 2

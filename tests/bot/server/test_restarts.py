@@ -17,6 +17,7 @@ def server(own_github, tmp_path):
     assert "Traceback" not in server.log
 
 
+@pytest.mark.slow
 def test_kill_after_each_write_gives_one_rule_one_pull_request_and_one_reply(server, new_repo):
     for write in ("git/trees", "git/commits", "git/refs", "pulls", "issues/1/comments"):
         repo = new_repo()

@@ -78,7 +78,8 @@ class Graph:
         Where tokens differ greatly in size, `uneven` brings each to the same scale first.
         """
         weight, bias = map(np.concatenate, zip(*map(self.weights.layer, names), strict=True))
-        integers, scale = map(self.constant, _quantised(weight))
+        rounded, steps = _quantised(weight)
+        integers, scale = self.constant(rounded), self.constant(steps)
         blocks = self.op("Reshape", x, self.constant([-1, BLOCK]))
         x = self.op("MatMul", blocks, self._rotation)
         x = self.op("Reshape", x, self.constant([-1, weight.shape[1]]))

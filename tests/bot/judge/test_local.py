@@ -91,6 +91,7 @@ def test_peers_that_repeat_or_contradict_are_told_apart(judge):
     assert [found.other for found in assessment.contradictions] == [peers[1]]
 
 
+@pytest.mark.slow
 def test_accuracy_on_a_seeded_sample(judge):
     chance, cases = random.Random(0), development_cases()
     sample = chance.sample([case for case in cases if case.conflicts], 10)

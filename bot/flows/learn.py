@@ -8,12 +8,14 @@ from functools import partial
 from bot.flows.proposals import Proposal, Proposed, find_seat, propose
 from bot.flows.workspace import Context, Workspace
 from bot.git.store import GitTree
+from bot.github import labels
 from bot.messages.links import Place, place
 from bot.messages.markdown import plain_line, render
 from checks.sensors.learning import SensorLesson, existing_manifest, learn_sensor
 from checks.shown import refuse_credentials
 from memory.learning import Lesson, Teaching, is_replaced_in_team, learn
 from memory.rule import Layer, Rule
+from webhooks.vocabulary import LEARNING_LABEL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +58,13 @@ async def open_learning(
             return Outcome(known=where, rule=known, is_narrower=is_narrower)
         name, draft = f"learn-{lesson.key}", partial(_rule_proposal, tree, lesson, origin)
     seat = await find_seat(workspace, name, origin.request)
-    if seat.taken:
-        return Outcome(seat.taken)
-    proposal = await asyncio.to_thread(draft, seat.branch)
-    return Outcome(await propose(workspace, seat, proposal, base=base, base_sha=base_sha))
+    proposed = seat.taken
+    if proposed is None:
+        proposal = await asyncio.to_thread(draft, seat.branch)
+        proposed = await propose(workspace, seat, proposal, base=base, base_sha=base_sha)
+    if proposed.is_new:
+        await labels.add(workspace.api, proposed.pull.number, LEARNING_LABEL)
+    return Outcome(proposed)
 
 
 async def learn_and_tell(context: Context, taught: Teaching | SensorLesson, origin: Origin) -> str:

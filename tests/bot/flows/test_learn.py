@@ -31,7 +31,7 @@ def test_a_comment_on_an_issue_opens_a_pull_request(server, repo):
     assert set(pull.changed_paths) == {PROJECT, *shards(repo, pull.head)}
     assert HARMLESS in pull.body
     assert issue.comments[0].html_url in pull.body
-    assert pull.mentions == ["writer"]
+    assert (pull.mentions, pull.labels) == (["writer"], ["learning"])
     assert [commit.verified for commit in pull.commits] == [True]
     assert repo.read(PROJECT) == sample.FILES[PROJECT]
 

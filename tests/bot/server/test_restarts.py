@@ -19,7 +19,15 @@ def server(own_github, tmp_path):
 
 @pytest.mark.slow
 def test_kill_after_each_write_gives_one_rule_one_pull_request_and_one_reply(server, new_repo):
-    for write in ("git/trees", "git/commits", "git/refs", "pulls", "issues/1/comments"):
+    writes = (
+        "git/trees",
+        "git/commits",
+        "git/refs",
+        "pulls",
+        "issues/2/labels",
+        "issues/1/comments",
+    )
+    for write in writes:
         repo = new_repo()
         issue = repo.open_issue("writer", "What we learned")
         server.settle()

@@ -15,6 +15,8 @@ from tests.bot.programs.installed import installed
 from tests.harness import sample
 from tests.harness.product import ROOT
 
+pytestmark = pytest.mark.slow
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 ZERO = "0" * 40

@@ -10,6 +10,8 @@ from hatchling.builders.wheel import WheelBuilder
 from tests.harness.product import MANIFEST, ROOT, Server
 from tests.standin import GitHub
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):

@@ -61,7 +61,9 @@ def test_of_equal_lines_the_fixed_one_loses_its_comment(server, repo):
     assert pull.review_comments == [last]
 
 
-@pytest.mark.parametrize(("count", "comments"), [(0, 0), (51, 50), (500, 50)])
+@pytest.mark.parametrize(
+    ("count", "comments"), [(0, 0), (51, 50), pytest.param(500, 50, marks=pytest.mark.slow)]
+)
 def test_many_findings(server, repo, count, comments):
     pull = propose(server, repo, {"new.py": CODE + numbered(count, "print({})")})
     for _ in range(2):

@@ -6,6 +6,8 @@ from bot.programs.tools import run_tool
 from checks.sensors.hit import CouldNotRun, Hit
 from tests.bot.programs.installed import installed
 
+pytestmark = pytest.mark.slow
+
 ODD_NAMES = ["a b", "-dash", "[id]", "{a,b}*", "(x)", "@at", "größe 日本"]
 ESLINT = """export default [
   {ignores: ["dist/"]},

@@ -12,6 +12,8 @@ from tests.harness import sample
 from tests.harness.product import MANIFEST, Server
 from tests.harness.teaching import assert_learned_once, teach
 
+pytestmark = pytest.mark.slow
+
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",

@@ -7,6 +7,8 @@ from tests.harness import sample
 from tests.harness.product import Server
 from tests.harness.teaching import assert_learned_once, replies
 
+pytestmark = pytest.mark.slow
+
 COMMAND = f"/rulekeeper learn {sample.HARMLESS}"
 
 
@@ -17,7 +19,6 @@ def server(own_github, tmp_path):
     assert "Traceback" not in server.log
 
 
-@pytest.mark.slow
 def test_kill_after_each_write_gives_one_rule_one_pull_request_and_one_reply(server, new_repo):
     writes = (
         "git/trees",

@@ -8,6 +8,8 @@ from tests.harness.product import REAL
 from tests.harness.sample import CONFLICTING, HARMLESS, ORG, POLICY, PROJECT, plus
 from tests.standin_llm import Raw, answer, conflict
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def check(clone, model, tmp_path):

@@ -12,7 +12,7 @@ from memory import layout
 from memory.chain import find_slots
 from memory.errors import FileError
 from memory.layout import Slot
-from memory.tree import Kind, Tree, follow, names, walk
+from memory.tree import Kind, Tree, follow, names, reachable_names, walk
 
 RULINGS = ".github/rulekeeper/rulings"
 MISNAMED_CONFIG = ".github/rulekeeper.yaml"
@@ -71,10 +71,7 @@ def _below(tree: Tree, folder: str) -> Iterable[str]:
 
 
 def _named(tree: Tree, folder: str, wanted: Callable[[str], object]) -> list[str]:
-    try:
-        return [f"{folder}/{name}" for name in names(tree, folder) if wanted(name)]
-    except FileError:
-        return []
+    return [f"{folder}/{name}" for name in reachable_names(tree, folder) if wanted(name)]
 
 
 def _file(tree: Tree, path: str) -> File | None:

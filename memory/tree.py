@@ -139,6 +139,14 @@ def names(tree: Tree, folder: str) -> list[str]:
     return sorted(tree.listing(target.path)) if target.kind is Kind.FOLDER else []
 
 
+def reachable_names(tree: Tree, folder: str) -> list[str]:
+    """As `names`, but none for a folder that leads out of the repository or in a circle."""
+    try:
+        return names(tree, folder)
+    except FileError:
+        return []
+
+
 def walk(tree: Tree, folder: str) -> Iterator[str]:
     """Every file and symlink below a folder. Symlinks below it are not entered."""
     pending = [folder]

@@ -1,8 +1,7 @@
 """Where sensor manifests are, from listings alone."""
 
 from checks.sensors.stages import HARNESSES
-from memory.errors import FileError
-from memory.tree import Tree, names
+from memory.tree import Tree, reachable_names
 
 SENSORS = ".github/rulekeeper/sensors"
 
@@ -24,10 +23,7 @@ def manifest_id(path: str) -> str:
 
 
 def _paths(tree: Tree, folder: str) -> list[str]:
-    try:
-        return [f"{folder}/{name}" for name in names(tree, folder)]
-    except FileError:
-        return []
+    return [f"{folder}/{name}" for name in reachable_names(tree, folder)]
 
 
 def _is_beside_the_point(path: str) -> bool:

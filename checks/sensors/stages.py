@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 from checks.yaml_file import parse_model
 from memory.document import BOM, split_lines
 from memory.errors import FileError, InputError
-from memory.tree import Tree, names, read_text
+from memory.tree import Tree, reachable_names, read_text
 
 HARNESSES = (".aidlc", ".claude", ".codex", ".cursor", ".kiro")
 
@@ -73,18 +73,13 @@ def stage_sources(tree: Tree) -> list[str]:
     paths = []
     for harness in HARNESSES:
         stages, data = f"{harness}/aidlc-common/stages", f"{harness}/tools/data"
-        for folder in (f"{stages}/{phase}" for phase in _names(tree, stages)):
-            paths += [f"{folder}/{name}" for name in _names(tree, folder) if name.endswith(".md")]
-        if _GRAPH in _names(tree, data):
+        for folder in (f"{stages}/{phase}" for phase in reachable_names(tree, stages)):
+            paths += [
+                f"{folder}/{name}" for name in reachable_names(tree, folder) if name.endswith(".md")
+            ]
+        if _GRAPH in reachable_names(tree, data):
             paths.append(f"{data}/{_GRAPH}")
     return paths
-
-
-def _names(tree: Tree, folder: str) -> list[str]:
-    try:
-        return names(tree, folder)
-    except FileError:
-        return []
 
 
 def read_stages(tree: Tree) -> Mapping[str, Stage]:
